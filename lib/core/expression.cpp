@@ -8,6 +8,7 @@
 #include <set>
 
 #include "core/expression_evaluator.hpp"
+#include "core/expression_shortcut.hpp"
 #include "core/text.hpp"
 
 namespace warpfit {
@@ -21,6 +22,7 @@ struct Expression::Program {
     std::string text;
     Node root;
     std::vector<int> uses;
+    expression::Shortcut shortcut{root};
 };
 
 namespace {
@@ -190,11 +192,17 @@ std::vector<Scalar> Expression::list(std::span<const Value> values) const {
 }
 
 std::optional<std::int64_t> Expression::try_integer(std::span<const Value> values) const noexcept {
+    if (const auto result = program_->shortcut.run(values)) {
+        return result;
+    }
     Evaluator evaluator(values);
     return to_integer(evaluate_quietly(evaluator, program_->root));
 }
 
 std::optional<bool> Expression::try_truth(std::span<const Value> values) const noexcept {
+    if (const auto result = program_->shortcut.run(values)) {
+        return *result != 0;
+    }
     Evaluator evaluator(values);
     const Object result = evaluate_quietly(evaluator, program_->root);
     return result.failed() ? std::nullopt : std::optional(result.truth());

@@ -7,26 +7,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-Object boolean(bool truth) { return whole(truth ? 1 : 0); }
-
-template <class Ordering>
-Object satisfies(Relation relation, Ordering order) {
-    switch (relation) {
-        case Relation::equal:
-            return boolean(order == 0);
-        case Relation::unequal:
-            return boolean(order != 0);
-        case Relation::less:
-            return boolean(order < 0);
-        case Relation::at_most:
-            return boolean(order <= 0);
-        case Relation::greater:
-            return boolean(order > 0);
-        default:
-            return boolean(order >= 0);
-    }
-}
-
 bool range_contains(Object range, std::int64_t number) {
     const __int128 offset = __int128{number} - range.items[0].integer;
     const std::int64_t step = range.items[1].integer;
@@ -93,15 +73,6 @@ Object Evaluator::read(const Node& name) const {
 Object Evaluator::arithmetic(const Node& node) {
     const Object left = evaluate(node.children[0]);
     const Object right = left.failed() ? left : evaluate(node.children[1]);
-    // Sums and products of integers are most of what building a space evaluates.
-    if (std::int64_t result = 0;
-        left.is_integer() && right.is_integer() &&
-        (node.operation == Arithmetic::multiply
-             ? !__builtin_mul_overflow(left.integer, right.integer, &result)
-             : node.operation == Arithmetic::add &&
-                   !__builtin_add_overflow(left.integer, right.integer, &result))) {
-        return whole(result);
-    }
     if (left.is_number() && right.is_number()) {
         return calculate(node.operation, left, right);
     }

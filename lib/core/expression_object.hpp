@@ -42,6 +42,7 @@ struct Object {
 inline Object whole(std::int64_t number) {
     return {.kind = Object::Kind::integer, .size = 0, .integer = number};
 }
+inline Object boolean(bool truth) { return whole(truth ? 1 : 0); }
 inline Object real(double number) {
     return {.kind = Object::Kind::real, .size = 0, .real = number};
 }

@@ -30,6 +30,25 @@ bool is_keyword(std::string_view word);
 
 enum class Relation { equal, unequal, less, at_most, greater, at_least, in, not_in };
 
+/// For any relation but `in` and `not_in`.
+template <class Ordering>
+Object satisfies(Relation relation, Ordering order) {
+    switch (relation) {
+        case Relation::equal:
+            return boolean(order == 0);
+        case Relation::unequal:
+            return boolean(order != 0);
+        case Relation::less:
+            return boolean(order < 0);
+        case Relation::at_most:
+            return boolean(order <= 0);
+        case Relation::greater:
+            return boolean(order > 0);
+        default:
+            return boolean(order >= 0);
+    }
+}
+
 struct Function;
 
 struct Node {

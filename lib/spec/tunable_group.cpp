@@ -25,6 +25,9 @@ public:
         }
     }
 
+    /// How many of a row's first choices decide its list.
+    std::size_t deciding_levels() const { return inputs_.empty() ? 0 : inputs_.back() + 1; }
+
     /// The list for this row, and whether it is filled in. If it is not, the caller must fill it.
     std::pair<std::vector<std::uint32_t>&, bool> find(const std::vector<std::uint32_t>& row) {
         std::size_t hash = 0;
@@ -132,11 +135,15 @@ private:
         } else {
             find_allowed(depth, allowed);
         }
+        open_levels_ = allowed.empty() ? memos[depth].deciding_levels() : levels_.size();
         for (const std::uint32_t candidate : allowed) {
             row_[depth] = candidate;
             values_[level.slot] = level.candidates[candidate];
             if (exhausted() || !enumerate(found, memos, depth + 1)) {
                 return false;
+            }
+            if (depth >= open_levels_) {
+                break;
             }
         }
         return !exhausted();
@@ -154,6 +161,8 @@ private:
     const std::vector<Level>& levels_;
     std::vector<Value> values_;
     std::vector<std::uint32_t> row_;
+    /// After a dead end, only a change at one of this many first levels can lead out of it.
+    std::size_t open_levels_ = 0;
     std::int64_t checks_left_;
     std::int64_t evaluations_ = 0;
     Clock::time_point deadline_ = Clock::now() + std::chrono::seconds(30);

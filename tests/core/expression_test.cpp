@@ -59,10 +59,13 @@ void expect_as_in_python(std::string_view text, std::string_view kind, const std
         EXPECT_EQ(expression.try_truth(values), std::nullopt);
         return;
     }
-    ASSERT_NE(expression.try_truth(values), std::nullopt);
+    ASSERT_EQ(expression.try_truth(values), expression.truth(values));
     const Scalar expected = kind == "integer" ? Scalar(std::int64_t{std::stoll(value)})
                                               : Scalar(std::strtod(value.c_str(), nullptr));
     EXPECT_EQ(expression.evaluate(values), expected);
+    if (kind == "integer") {
+        EXPECT_EQ(expression.try_integer(values), std::stoll(value));
+    }
 }
 
 TEST(Expression, RandomExpressionsMeanWhatTheyMeanInPython) {
@@ -90,6 +93,13 @@ TEST(Expression, ListsComeFromRangesSumsAndComprehensions) {
 
 TEST(Expression, ItKnowsWhichNamesItUses) {
     EXPECT_THAT(parse("x + sum([a * b for a in range(2)])").uses(), ElementsAre(1, 4));
+}
+
+TEST(Expression, ASumHasItsValueAtAnyDepth) {
+    for (int depth = 0; depth < 30; ++depth) {
+        const std::string text = repeated("a + (", depth) + "b" + repeated(")", depth);
+        EXPECT_EQ(parse(text).try_integer(values), 7 * depth - 3);
+    }
 }
 
 TEST(Expression, AnIntegerMayBeAWholeRealButIsNeverRounded) {
