@@ -23,7 +23,9 @@ Scalar scalar_of(const Json& value) {
 
 std::vector<std::int64_t> extents_of(const Json& problem_size) {
     std::vector<std::int64_t> extents;
-    for (const Json& extent : problem_size) {  // A number iterates as a list of itself.
+    for (const Json& given : problem_size) {  // A number iterates as a list of itself.
+        const Json extent =
+            given.is_string() ? Json::parse(given.get<std::string>(), nullptr, false) : given;
         if (!extent.is_number() || extent < 1 || extent > 0x1p62) {
             return {};
         }

@@ -26,7 +26,7 @@ MendedCache mend_kernel_tuner_cache(std::string_view text);
 
 /// A tunable's value. Other tools allow lists and null too, which become their JSON text.
 Scalar scalar_of(const Json& value);
-/// A problem size that is a number or a list of them; nothing for a formula.
+/// A problem size that is a number, maybe in quotes, or a list of them; nothing for a formula.
 std::vector<std::int64_t> extents_of(const Json& problem_size);
 /// The member's text, or nothing if it is absent or no string.
 std::string text_of(const Json& object, const std::string& member);

@@ -70,6 +70,8 @@ TEST(Recording, AProblemSizeMayBeANumberAFormulaOrAbsent) {
         return parse("{" + member + R"("tune_params_keys": [], "cache": {}})").extents;
     };
     EXPECT_THAT(extents(R"("problem_size": 1e3,)"), ElementsAre(1000));
+    EXPECT_THAT(extents(R"("problem_size": ["4096", 2],)"), ElementsAre(4096, 2));
+    EXPECT_THAT(extents(R"("problem_size": "4 * n",)"), ElementsAre());
     EXPECT_THAT(extents(R"("problem_size": "n",)"), ElementsAre());
     EXPECT_THAT(extents(R"("problem_size": [4, "n"],)"), ElementsAre());
     EXPECT_THAT(extents(""), ElementsAre());
