@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <random>
-
 #include <set>
+
 #include "measure/statistics.hpp"
 #include "tune/pace.hpp"
 
@@ -164,9 +164,17 @@ private:
         }
     }
 
+    /// Whether each finalist has clearly lost, or is known well enough to call it a tie.
     bool settled() const {
+        const Trial& best = fastest();
+        const auto precise = [&](const Trial& trial) {
+            return relative_error(trial.timing) < pace_.tie_margin / 2;
+        };
         return std::ranges::all_of(finalists_, [&](const Finalist& each) {
-            return relative_error(each.trial.timing) < pace_.tie_margin / 2;
+            const double margin = each.trial.config == at_size_.incumbent ? pace_.replacement_margin
+                                                                          : pace_.tie_margin;
+            return &each.trial == &best || (precise(best) && precise(each.trial)) ||
+                   clearly_faster(best.timing, each.trial.timing, margin);
         });
     }
 
