@@ -1,13 +1,14 @@
 #include "worker_process/worker_process.hpp"
 
+#include <malloc.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <thread>
 
-#include <malloc.h>
 #include "measure/bench.hpp"
 #include "worker/messages.hpp"
 #include "worker_process/backends.hpp"
@@ -157,6 +158,8 @@ void serve_as_worker(const std::filesystem::path& scratch, bool background) {
     }
     const rlimit no_core_files{};
     setrlimit(RLIMIT_CORE, &no_core_files);
+    // A worker has one stream, and a CUDA context with one queue opens in half the time.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*replace=*/0);
     if (background) {
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
         // A compiler frees all its memory after each variant, and would fault it in again.
