@@ -3,13 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include <map>
 #include "core/device.hpp"
 #include "core/trial.hpp"
 #include "core/variant.hpp"

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <ranges>
+
 #include "core/expression_syntax.hpp"
 #include "formats/foreign_names.hpp"
 #include "formats/t1.hpp"

@@ -1,9 +1,9 @@
 #include "measure/bench.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
-#include <chrono>
 #include "core/error.hpp"
 #include "core/launchable.hpp"
 #include "measure/host_data.hpp"

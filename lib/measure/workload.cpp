@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-
 #include <cstring>
+
 #include "measure/elements.hpp"
 #include "measure/host_data.hpp"
 #include "measure/signature.hpp"

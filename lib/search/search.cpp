@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
-#include <algorithm>
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "search/guided.hpp"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <set>
 
-#include <charconv>
 #include "core/text.hpp"
 #include "spec/sections.hpp"
 

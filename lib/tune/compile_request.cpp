@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+
 #include "measure/signature.hpp"
 
 namespace warpfit {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "command.hpp"
 #include "core/text.hpp"
 #include "formats/any_spec.hpp"

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include "core/version.hpp"
 #include "http/routes.hpp"
 #include "store/upkeep.hpp"

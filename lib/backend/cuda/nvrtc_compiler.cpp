@@ -2,8 +2,8 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-
 #include <set>
+
 #include "backend_cuda/cuda_backend.hpp"
 #include "backend_cuda/linker.hpp"
 #include "backend_cuda/stand_in_headers.hpp"
