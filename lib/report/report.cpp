@@ -132,14 +132,24 @@ std::vector<Trial> ties(Store& store, const SeriesSummary& summary) {
     return finalists;
 }
 
-Json analyse(Store& store, const SeriesSummary& summary, const std::vector<SeriesSummary>& all,
-             const std::optional<Spec>& spec, bool private_source) {
-    // This is a third of a large report's work, so it has a thread and a connection of its own.
-    auto compared = std::async(std::launch::async, [&] {
+/// Comparing is a third of a large report's work, so there it has a thread and a connection of its
+/// own, and may see trials that came after the rest was read.
+std::future<std::vector<Comparison>> start_comparing(Store& store, const SeriesSummary& summary,
+                                                     const std::vector<SeriesSummary>& all) {
+    constexpr std::int64_t large_trial_count = 10'000;
+    if (all.size() == 1 || summary.series.trial_count < large_trial_count) {
+        return std::async(std::launch::deferred, [&] { return comparisons(store, summary, all); });
+    }
+    return std::async(std::launch::async, [&] {
         Store reader(store.file());
         return comparisons(reader, summary, all);
     });
-    const TrialTable table = trial_table(store, summary.series.id);
+}
+
+Json analyse(Store& store, const SeriesSummary& summary, const std::vector<SeriesSummary>& all,
+             const std::optional<Spec>& spec, bool private_source) {
+    auto compared = start_comparing(store, summary, all);
+    const TrialTable table = trial_table(store, summary.series);
     Json trials = trial_columns(table, private_source);
     return {{"series", summary},
             {"status_counts", status_counts(table)},

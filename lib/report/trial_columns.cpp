@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <unordered_map>
 
 #include "report/summary_json.hpp"
 
@@ -20,7 +20,7 @@ using Rows = std::vector<TrialRow>;
 template <class Of>
 Json coded(const Rows& rows, Of of) {
     using Value = std::decay_t<std::invoke_result_t<Of, const TrialRow&>>;
-    std::map<Value, std::size_t> known;
+    std::unordered_map<Value, std::size_t> known;
     Json::array_t values;
     Json::array_t codes;
     codes.reserve(rows.size());

@@ -1,8 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 namespace warpfit {
+
+/// Where the string that opens at `at` ends, or the text does.
+inline std::size_t closing_quote(std::string_view text, std::size_t at) {
+    do {
+        at = std::min(text.find('"', at + 1), text.size());
+    } while (at < text.size() && (at - text.find_last_not_of('\\', at - 1)) % 2 == 0);
+    return at;
+}
 
 /// Calls `visit(name, value)` with the undecoded texts of each member of a stored JSON object,
 /// which has no white space. A report reads a few members of each of 100,000 records, and this is
@@ -15,9 +24,7 @@ void for_each_member(std::string_view object, Visit visit) {
     for (std::size_t at = 1; at < object.size(); ++at) {
         const char c = object[at];
         if (c == '"') {
-            for (++at; at < object.size() && object[at] != '"'; ++at) {
-                at += object[at] == '\\' ? 1 : 0;
-            }
+            at = closing_quote(object, at);
         } else if (depth == 0 && c == ':') {
             colon = at;
         } else if (depth == 0 && (c == ',' || c == '}') && colon > start) {

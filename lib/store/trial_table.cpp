@@ -118,13 +118,14 @@ void read_detail(std::string_view name, std::string_view value, TrialRow& trial)
 
 }  // namespace
 
-TrialTable trial_table(Store& store, std::int64_t series) {
+TrialTable trial_table(Store& store, const Series& series) {
     TrialTable table;
+    table.rows.reserve(series.trial_count);
     std::map<std::string, ColumnBuilder> columns;
     Rows row = store.database().query(
         "SELECT config, status, time_us, tied, details FROM trials"
         " WHERE id IN (SELECT id FROM trials WHERE series = ?) ORDER BY id",
-        series);
+        series.id);
     while (row.next()) {
         for_each_member(row.text(0), [&](auto name, auto value) {
             columns[std::string(name)].add(table.rows.size(), value);
@@ -146,24 +147,29 @@ TrialTable trial_table(Store& store, std::int64_t series) {
 std::vector<std::pair<double, double>> common_times(Store& store, std::int64_t first,
                                                     std::int64_t second) {
     // Both queries read only indexes; the rows of one config after another are all over the file.
-    std::unordered_map<std::int64_t, double> time_of;
+    std::vector<double> time_of_id;
     Rows timed = store.database().query(
         "SELECT id, time_us FROM trials INDEXED BY trials_by_defines"
         " WHERE series IN (?, ?) AND time_us IS NOT NULL AND time_us > 0",
         first, second);
     while (timed.next()) {
-        time_of.emplace(timed.integer(0), timed.real(1));
+        const auto id = static_cast<std::size_t>(timed.integer(0));
+        time_of_id.resize(std::max(time_of_id.size(), id + 1));
+        time_of_id[id] = timed.real(1);
     }
+    const auto time_of = [&](std::size_t id) {
+        return id < time_of_id.size() ? time_of_id[id] : 0;
+    };
     std::vector<std::pair<double, double>> times;
     Rows pair = store.database().query(
         "SELECT a.id, b.id FROM trials a JOIN trials b USING (config)"
         " WHERE a.series = ? AND b.series = ? ORDER BY a.config",
         first, second);
     while (pair.next()) {
-        const auto ours = time_of.find(pair.integer(0));
-        const auto theirs = time_of.find(pair.integer(1));
-        if (ours != time_of.end() && theirs != time_of.end()) {
-            times.emplace_back(ours->second, theirs->second);
+        const double ours = time_of(pair.integer(0));
+        const double theirs = time_of(pair.integer(1));
+        if (ours > 0 && theirs > 0) {
+            times.emplace_back(ours, theirs);
         }
     }
     return times;

@@ -41,7 +41,7 @@ struct TrialTable {
     std::vector<TrialRow> rows;
 };
 
-TrialTable trial_table(Store& store, std::int64_t series);
+TrialTable trial_table(Store& store, const Series& series);
 
 /// The two times of each config that was timed in both series, in the order of the configs' texts.
 std::vector<std::pair<double, double>> common_times(Store& store, std::int64_t first,
