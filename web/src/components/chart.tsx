@@ -1,5 +1,5 @@
 import { type PlotOptions, plot } from "@observablehq/plot";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 interface ChartProps {
   /** What the chart shows, for those who cannot see it. */
@@ -12,12 +12,14 @@ interface ChartProps {
 export function Chart({ label, options, inputs }: ChartProps) {
   const frame = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
-  useEffect(() => {
-    const observer = new ResizeObserver(() => setWidth(frame.current?.clientWidth ?? 0));
+  useLayoutEffect(() => {
+    const measure = () => setWidth(frame.current?.clientWidth ?? 0);
+    measure();
+    const observer = new ResizeObserver(measure);
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
   }, []);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (width === 0) return;
     const drawn = plot({ width, height: 280, marginLeft: 58, marginBottom: 40, ...options(width) });
     // The content security policy forbids Plot's own style sheets; charts.css stands in for them.

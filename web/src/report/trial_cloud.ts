@@ -1,5 +1,5 @@
 // Every timed trial as a dot, for charts of time against something.
-import { type Markish, dot } from "@observablehq/plot";
+import { type Markish, dot, line } from "@observablehq/plot";
 import * as format from "../format";
 import { type Trials, cell, configOf } from "./document";
 
@@ -9,33 +9,42 @@ export interface Point {
   time_us: number;
 }
 
+/** With more trials than this, one dot stands for all that it would hide. */
+const crowd = 2000;
+
 /** Of trials that would hide each other, the first; so a chart has a few thousand dots at most. */
 export function visiblePoints(trials: Trials, xOf: (trial: number) => number): Point[] {
-  const points: Point[] = [];
+  const timeOf = (trial: number) => Number(cell(trials.columns.time_us, trial));
   let [right, fastest, slowest] = [0, Infinity, 0];
   for (let trial = 0; trial < trials.count; ++trial) {
-    const time_us = Number(cell(trials.columns.time_us, trial));
+    const time_us = timeOf(trial);
     if (time_us <= 0) continue;
-    const x = xOf(trial);
-    points.push({ trial, x, time_us });
-    right = Math.max(right, x);
+    right = Math.max(right, xOf(trial));
     fastest = Math.min(fastest, time_us);
     slowest = Math.max(slowest, time_us);
   }
-  if (points.length <= 2000) return points;
-  const taken = new Set<number>();
   const span = Math.log(slowest / fastest) || 1;
-  return points.filter(({ x, time_us }) => {
+  const points = new Map<number, Point>();
+  for (let trial = 0; trial < trials.count; ++trial) {
+    const time_us = timeOf(trial);
+    if (time_us <= 0) continue;
+    const x = xOf(trial);
     const row = Math.round((Math.log(time_us / fastest) / span) * 44);
-    const spot = Math.round((x / right) * 70) * 100 + row;
-    return !taken.has(spot) && taken.add(spot);
-  });
+    const spot = trials.count > crowd ? Math.round((x / (right || 1)) * 70) * 100 + row : trial;
+    if (!points.has(spot)) points.set(spot, { trial, x, time_us });
+  }
+  return [...points.values()];
 }
 
 export function cloud(trials: Trials, points: Point[]): Markish {
+  const at = { x: "x", y: "time_us" };
+  if (trials.count > crowd) {
+    // Strokes of no length with round ends, all in one path: thousands of circles draw slowly.
+    const strokes = points.flatMap((point) => [point, point, {}]);
+    return line(strokes, { ...at, stroke: "var(--dots)", strokeWidth: 5, strokeOpacity: 0.5 });
+  }
   return dot(points, {
-    x: "x",
-    y: "time_us",
+    ...at,
     r: 2.5,
     fill: "var(--dots)",
     fillOpacity: points.length > 300 ? 0.4 : 0.65,

@@ -1,5 +1,5 @@
 // Which trials the table shows, and in what order.
-import { type Cell, type Column } from "./document";
+import { type Cell, type Column, cell } from "./document";
 
 export type NamedColumn = Column & { name: string };
 
@@ -51,36 +51,37 @@ function parseTerm(term: string, columns: NamedColumn[]): (trial: number) => boo
 }
 
 /** The trials that pass every term of the filter. Throws for a column that is not there. */
-export function filterTrials(order: number[], columns: NamedColumn[], filter: string): number[] {
+export function filterTrials(trials: number[], columns: NamedColumn[], filter: string): number[] {
   const terms = filter.replace(/\s*(!=|<=|>=|=|<|>)\s*/g, "$1").split(/[\s,]+/);
   const tests = terms.filter(Boolean).map((term) => parseTerm(term, columns));
-  return order.filter((trial) => tests.every((test) => test(trial)));
+  return trials.filter((trial) => tests.every((test) => test(trial)));
 }
 
-/** How many of the sorted values come before this one. */
-function placeAmong(sorted: ArrayLike<number | string>, value: number | string): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (compare(sorted[middle] ?? 0, value) < 0) low = middle + 1;
-    else high = middle;
+/** A number for each value, in their order. */
+function ordinals(values: Cell[]): Cell[] {
+  if (!values.some((value) => typeof value === "string")) return values;
+  const sorted = values.filter((value) => value !== null).sort(compare);
+  const places = new Map<Cell, number>(sorted.map((value, place) => [value, place]));
+  return values.map((value) => places.get(value) ?? null);
+}
+
+/** What each trial is sorted by. Those without a value come last in either direction. */
+export function sortKeys(count: number, column: Column, descending: boolean): Float64Array {
+  const numbered = { ...column, values: ordinals(column.values) };
+  const keys = new Float64Array(count);
+  for (let trial = 0; trial < count; ++trial) {
+    const key = cell(numbered, trial);
+    keys[trial] = key === null ? Number.MAX_VALUE : descending ? -Number(key) : Number(key);
   }
-  return low;
+  return keys;
 }
 
-/** Trials without a value come last in either direction. Typed arrays sort several times faster. */
-export function sortTrials(count: number, column: Column, descending: boolean): number[] {
-  const present = column.values.filter((value) => value !== null);
-  const sorted = present.every((value) => typeof value === "number")
-    ? new Float64Array(present).sort()
-    : present.sort(compare);
-  const ranks = column.values.map((value) => {
-    if (value === null) return sorted.length + 1;
-    const place = placeAmong(sorted, value);
-    return descending ? sorted.length - place : place;
-  });
-  const keys = new Float64Array(count).map(
-    (_, trial) => (ranks[column.codes?.[trial] ?? trial] ?? 0) * count + trial,
-  );
-  return Array.from(keys.sort(), (key) => key % count);
+/** The first `count` trials by their keys. Bare numbers sort ten times faster than trials do. */
+export function firstTrials(trials: number[], keys: Float64Array, count: number): number[] {
+  const keyOf = (trial: number) => keys[trial] ?? 0;
+  const last = new Float64Array(trials.map(keyOf)).sort()[count - 1] ?? Infinity;
+  return trials
+    .filter((trial) => keyOf(trial) <= last)
+    .sort((a, b) => keyOf(a) - keyOf(b))
+    .slice(0, count);
 }

@@ -11,7 +11,7 @@ import { contenders } from "./roles";
 import { savedReports } from "./saved";
 import type { SectionProps } from "./section";
 import { Status } from "./status";
-import { type NamedColumn, filterTrials, sortTrials } from "./trial_order";
+import { type NamedColumn, filterTrials, firstTrials, sortKeys } from "./trial_order";
 
 const pageLength = 20;
 
@@ -169,29 +169,42 @@ function Pager({ page, rows }: { page: number; rows: number }) {
   );
 }
 
-function useRows(analysis: Analysis, columns: Shown[], sort: string, filter: string, only: string) {
-  const { count, columns: facts } = analysis.trials;
-  const sorted = useMemo(() => {
-    const column = columns.find(({ key }) => key === sort.replace(/^-/, "")) ?? facts.time_us;
-    return sortTrials(count, column, sort.startsWith("-"));
-  }, [columns, sort]);
+function useChosen({ trials }: Analysis, columns: Shown[], filter: string, only: string) {
   return useMemo(() => {
+    const rows: number[] = [];
+    for (let trial = 0; trial < trials.count; ++trial) {
+      if (!only || cell(trials.columns.status, trial) === only) rows.push(trial);
+    }
     try {
-      const chosen = only ? sorted.filter((trial) => cell(facts.status, trial) === only) : sorted;
-      return { rows: filterTrials(chosen, columns, filter) };
+      return { rows: filterTrials(rows, columns, filter) };
     } catch (error) {
       return { rows: [], error: error as Error };
     }
-  }, [sorted, filter, only]);
+  }, [columns, filter, only]);
+}
+
+function usePage(
+  { trials }: Analysis,
+  columns: Shown[],
+  rows: number[],
+  sort: string,
+  page: number,
+) {
+  return useMemo(() => {
+    const column = columns.find(({ key }) => key === sort.replace(/^-/, ""));
+    const keys = sortKeys(trials.count, column ?? trials.columns.time_us, sort.startsWith("-"));
+    return firstTrials(rows, keys, (page + 1) * pageLength).slice(page * pageLength);
+  }, [rows, sort, page]);
 }
 
 export function TrialTable({ analysis, query }: SectionProps) {
   const columns = useMemo(() => shownColumns(analysis), [analysis]);
   const [filter, status] = [query.get("filter") ?? "", query.get("status") ?? ""];
   const sort = query.get("sort") ?? "time_us";
-  const { rows, error } = useRows(analysis, columns, sort, filter, status);
+  const { rows, error } = useChosen(analysis, columns, filter, status);
   const asked = Math.floor(Number(query.get("page"))) || 1;
   const page = Math.max(0, Math.min(asked, Math.ceil(rows.length / pageLength)) - 1);
+  const shown = usePage(analysis, columns, rows, sort, page);
   const statuses = Object.entries(analysis.status_counts).map(([name, count]): Option => [
     name,
     `${format.words(name)} (${format.count(count)})`,
@@ -232,7 +245,7 @@ export function TrialTable({ analysis, query }: SectionProps) {
           </tr>
         </thead>
         <tbody class="dense">
-          {rows.slice(page * pageLength, (page + 1) * pageLength).map((trial) => (
+          {shown.map((trial) => (
             <Row key={trial} analysis={analysis} columns={columns} trial={trial} />
           ))}
         </tbody>
