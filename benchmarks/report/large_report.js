@@ -7,6 +7,8 @@ import { launch } from "../../tests/web/browser.js";
 import { Warpfit, build } from "../../tests/web/program.js";
 
 const runs = 5;
+/** A new window keeps two cores busy for a second, even while its page is blank. */
+const windowStartMs = 2000;
 
 /** The page's clock once `selector` has `count` matches that contain `text`, and they are painted. */
 async function painted(page, selector, count, text = "") {
@@ -29,8 +31,9 @@ async function change(page, query, selector, text) {
   return (await painted(page, selector, 1, text)) - start;
 }
 
-async function visit(browser, address) {
+async function visit(browser, address, waitMs) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
+  await page.waitForTimeout(waitMs);
   await page.goto(address, { waitUntil: "commit" });
   await painted(page, ".pager", 1, "of 100,000");
   const times = {
@@ -42,9 +45,9 @@ async function visit(browser, address) {
   return times;
 }
 
-async function measure(browser, label, address) {
+async function measure(browser, label, address, waitMs = windowStartMs) {
   const visits = [];
-  for (let run = 0; run < runs; ++run) visits.push(await visit(browser, address));
+  for (let run = 0; run < runs; ++run) visits.push(await visit(browser, address, waitMs));
   for (const step of Object.keys(visits[0])) {
     const ms = visits.map((times) => Math.round(times[step])).sort((a, b) => a - b);
     console.log(`${label}, ${step}: median ${ms[runs >> 1]} ms (${ms[0]} to ${ms.at(-1)})`);
@@ -57,7 +60,9 @@ try {
   const [store, file] = ["large.db", "large.html"].map((name) => join(warpfit.home, name));
   execFileSync(join(build, "bin/report_large_store"), [store]);
   await warpfit.serve("--db", store);
-  await measure(browser, "daemon", `${warpfit.url}/#/kernels/large?series=2`);
+  const served = `${warpfit.url}/#/kernels/large?series=2`;
+  await measure(browser, "daemon", served);
+  await measure(browser, "daemon, while the window starts", served, 0);
   await warpfit.run("report", "large", "--series", "2", "--db", store, "--html", file);
   await measure(browser, "file", `${pathToFileURL(file)}#/?series=2`);
 } finally {
