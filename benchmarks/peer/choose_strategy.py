@@ -1,8 +1,8 @@
 """Finds which of Kernel Tuner's strategies comes within 3% of the optimum in the fewest configs.
 
 Usage: choose_strategy.py RECORDING.json.gz [STRATEGY...]
-The recording is the gemm's, from tuning/served_vs_exhaustive.py. This runs in Kernel Tuner's
-simulation mode, so it needs no GPU.
+The recording is the gemm's, from tuning/served_vs_exhaustive.py or `warpfit export`. This runs in
+Kernel Tuner's simulation mode, so it needs no GPU.
 """
 
 import gzip
