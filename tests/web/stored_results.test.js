@@ -7,12 +7,12 @@ import { card, launch, shows, skip, watchedPage } from "./browser.js";
 import { Warpfit, root } from "./program.js";
 
 describe("a stored GPU sweep", { skip }, () => {
-  let warpfit, browser, page;
+  let warpfit, store, browser, page;
 
   before(async () => {
     warpfit = new Warpfit();
     const fixture = readFileSync(join(root, "tests/fixtures/store/store-v1.db"));
-    const store = warpfit.write("store.db", fixture);
+    store = warpfit.write("store.db", fixture);
     [browser] = await Promise.all([launch(), warpfit.serve("--db", store)]);
     page = await watchedPage(browser, warpfit.url);
   });
@@ -45,4 +45,36 @@ describe("a stored GPU sweep", { skip }, () => {
       );
     });
   }
+
+  describe("beside an imported sweep of thousands", () => {
+    before(async () => {
+      const values = [...Array(2500).keys()];
+      const row = (x) => ({ x, time: 1 + x / 1000, timestamp: new Date(1000 * x) });
+      const cache = Object.fromEntries(values.map((x) => [x, row(x)]));
+      const header = { device_name: "Card", kernel_name: "crowd", tune_params_keys: ["x"] };
+      const text = JSON.stringify({ ...header, tune_params: { x: values }, cache });
+      await warpfit.run("import", warpfit.write("crowd.json", text), "--db", store);
+      await page.goto(`${warpfit.url}/#/kernels/crowd`);
+    });
+
+    test("whose heat map is filled", async () => {
+      const squares = card(page, "Heat map").locator("[aria-label=cell]").first();
+      const filled = await squares.evaluate((all) => {
+        const widths = [...all.children].map((square) => square.getBBox().width);
+        return widths.reduce((sum, width) => sum + width) / all.getBBox().width;
+      });
+      assert.ok(filled > 0.99, `its squares fill ${filled} of it`);
+    });
+
+    test("whose chart names the trial under the pointer", async () => {
+      const chart = card(page, "Best so far");
+      const cloud = chart.locator("[aria-label=line] path").first();
+      await cloud.scrollIntoViewIfNeeded();
+      const { x, y, width } = await cloud.boundingBox();
+      // The times rise with the order, so the cloud's top right corner is its last trials.
+      await page.mouse.move(x + width - 4, y + 4);
+      const title = await chart.locator("circle title").textContent();
+      assert.match(title, /^3\.\d+\sms\nx=24\d\d$/);
+    });
+  });
 });

@@ -70,6 +70,9 @@ function layOut(squares: Square[], series: Series, across: Parameter, up?: Param
   function options(width: number): PlotOptions {
     const length = width - marginLeft;
     const roomy = length / across.values.length >= 34 && height / rows.length >= 16;
+    // The thinnest squares overlap, so that each has a whole pixel.
+    const thin = Math.min(length / across.values.length, height / rows.length) < 4;
+    const shape = roomy ? { inset: 1, rx: 3 } : { inset: thin ? -0.5 : 0.25 };
     const at = { x: "x", y: "y" };
     const label = (square: Square) => format.ratio(slowdown(square)).slice(0, -1);
     const ink = (square: Square) => (shade(square) > 0.45 ? "white" : "black");
@@ -95,8 +98,8 @@ function layOut(squares: Square[], series: Series, across: Parameter, up?: Param
       },
       color: { type: "linear", domain: viridis.map((_, i) => i / 5), range: viridis, clamp: true },
       marks: [
-        cellMark(timed, { ...at, fill: shade, title, inset: roomy ? 1 : 0.25, rx: roomy ? 3 : 0 }),
-        cellMark(failed, { ...at, fill: "var(--sunken)", title, inset: 1, rx: 3 }),
+        cellMark(timed, { ...at, fill: shade, title, ...shape }),
+        cellMark(failed, { ...at, fill: "var(--sunken)", title, ...shape }),
         text(failed, { ...at, text: () => "×", fill: "var(--muted)", pointerEvents: "none" }),
         text(roomy ? timed : [], { ...at, text: label, fill: ink, pointerEvents: "none" }),
         cellMark(won, { ...at, fill: "none", stroke: "var(--text)", strokeWidth: 2.5, rx: 3 }),

@@ -1,5 +1,5 @@
 // Every timed trial as a dot, for charts of time against something.
-import { type Markish, dot, line } from "@observablehq/plot";
+import { type Markish, dot, line, pointer } from "@observablehq/plot";
 import * as format from "../format";
 import { type Trials, cell, configOf } from "./document";
 
@@ -38,17 +38,17 @@ export function visiblePoints(trials: Trials, xOf: (trial: number) => number): P
 
 export function cloud(trials: Trials, points: Point[]): Markish {
   const at = { x: "x", y: "time_us" };
-  if (trials.count > crowd) {
-    // Strokes of no length with round ends, all in one path: thousands of circles draw slowly.
-    const strokes = points.flatMap((point) => [point, point, {}]);
-    return line(strokes, { ...at, stroke: "var(--dots)", strokeWidth: 5, strokeOpacity: 0.5 });
+  const title = ({ trial, time_us }: Point) =>
+    `${format.time(time_us)}\n${format.assignments(configOf(trials, trial), " ")}`;
+  if (trials.count <= crowd) {
+    const fillOpacity = points.length > 300 ? 0.4 : 0.65;
+    return dot(points, { ...at, r: 2.5, fill: "var(--dots)", fillOpacity, title });
   }
-  return dot(points, {
-    ...at,
-    r: 2.5,
-    fill: "var(--dots)",
-    fillOpacity: points.length > 300 ? 0.4 : 0.65,
-    title: ({ trial, time_us }: Point) =>
-      `${format.time(time_us)}\n${format.assignments(configOf(trials, trial), " ")}`,
-  });
+  // Thousands of circles draw slowly, so these are one path of strokes with no length and round
+  // ends. Only the one under the pointer becomes a circle.
+  const strokes = points.flatMap((point) => [point, point, {}]);
+  return [
+    line(strokes, { ...at, stroke: "var(--dots)", strokeWidth: 5, strokeOpacity: 0.5 }),
+    dot(points, pointer({ ...at, r: 5, maxRadius: 5, fill: "var(--dots)", title })),
+  ];
 }
