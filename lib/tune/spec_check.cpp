@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "measure/host_data.hpp"
 #include "measure/signature.hpp"
@@ -10,6 +11,14 @@
 #include "tune/devices.hpp"
 
 namespace warpfit {
+namespace {
+
+Compiled compile_default_for(const Spec& spec, const DeviceInfo& device) {
+    CompilePool compilers(spec, target_of(device), toolchain_of(device), {});
+    return compilers.compile(spec.default_config).get().compiled;
+}
+
+}  // namespace
 
 void check_default(const Spec& spec, Backend backend, const Compiled& compiled) {
     if (!compiled.variant) {
@@ -33,11 +42,22 @@ const DeviceInfo* first_device_for(const Spec& spec, const std::vector<DeviceInf
 void check_spec(const Spec& spec, const std::vector<DeviceInfo>& devices) {
     refuse_capture(spec);
     check_files(spec, spec.sizes);
-    if (const DeviceInfo* device = first_device_for(spec, devices)) {
-        CompilePool compilers(spec, target_of(*device), toolchain_of(*device), {});
-        check_default(spec, device->device_class.backend,
-                      compilers.compile(spec.default_config).get().compiled);
+    const DeviceInfo* first = first_device_for(spec, devices);
+    if (first == nullptr) {
+        return;
     }
+    const Backend backend = first->device_class.backend;
+    Compiled compiled = compile_default_for(spec, *first);
+    std::set tried{first->device_class.key()};
+    for (const DeviceInfo& other : devices) {
+        if (!compiled.variant && other.device_class.backend == backend &&
+            tried.insert(other.device_class.key()).second) {
+            if (Compiled instead = compile_default_for(spec, other); instead.variant) {
+                compiled = std::move(instead);
+            }
+        }
+    }
+    check_default(spec, backend, compiled);
 }
 
 void check_size(const Spec& spec, const Size& size, const DeviceInfo& device) {

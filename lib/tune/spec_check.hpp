@@ -14,8 +14,8 @@ void check_default(const Spec& spec, Backend backend, const Compiled& compiled);
 /// The first of `devices` for which the spec has a source; null if there is none.
 const DeviceInfo* first_device_for(const Spec& spec, const std::vector<DeviceInfo>& devices);
 
-/// Compiles the default config for that device and checks it, without running anything. Does
-/// nothing if there is no such device. Throws InputError.
+/// Compiles the default config for that device, or failing that for another of its back end, and
+/// checks it without running anything. Does nothing if there is no such device. Throws InputError.
 void check_spec(const Spec& spec, const std::vector<DeviceInfo>& devices);
 
 /// Throws InputError if the arguments cannot be made at this size, or do not fit on the device.

@@ -47,8 +47,9 @@ def spirv_files(folder):
 
 @pytest.fixture
 def pocl(warpfit):
-    found = [d for d in warpfit.json("devices")["devices"] if d["architecture"] == "cpu"]
-    return found[0] if found else pytest.skip("PoCL, which reads SPIR-V, is not installed")
+    if not (TOOLS.parent / "etc/OpenCL/vendors/pocl.icd").exists():
+        pytest.skip("conda-forge's PoCL is not installed, and Debian's does not read SPIR-V")
+    return next(d for d in warpfit.json("devices")["devices"] if d["architecture"] == "cpu")
 
 
 def test_spirv_goes_from_registration_to_a_client_s_launch(warpfit, daemon, pocl, tmp_path):
@@ -70,6 +71,22 @@ def test_an_opencl_program_binary_is_tuned_and_a_damaged_one_refused(warpfit, op
     for damaged in (binary[:100], b"no program at all"):
         (tmp_path / "k.bin").write_bytes(damaged)
         assert "k.bin is damaged" in warpfit.run("tune", spec, status=2).stderr
+
+
+def test_a_binary_that_only_the_second_device_reads_is_registered(warpfit, tmp_path):
+    devices = [d for d in warpfit.json("devices")["devices"] if d["backend"] == "opencl"]
+    if {device["is_gpu"] for device in devices} != {True, False}:
+        pytest.skip("this machine does not have OpenCL on both a GPU and a CPU")
+    gpu, *_, cpu = devices
+    tune(warpfit, write_spec(tmp_path, parameters={"bx": [64]}), cpu)
+    ((binary,),) = sql(warpfit, "SELECT binary FROM variants")
+    spec = write_spec(tmp_path, sources={"opencl": "k.bin"})
+    (tmp_path / "k.bin").write_bytes(binary)
+    assert "k.bin" in warpfit.run("tune", spec, "--device", gpu["id"], status=2).stderr
+    warpfit.run("register", spec)
+
+    (tmp_path / "k.bin").write_bytes(b"no program at all")
+    assert "k.bin is damaged" in warpfit.run("register", spec, status=2).stderr
 
 
 def test_a_cubin_goes_from_registration_to_a_client_s_launch(warpfit, daemon, cuda, tmp_path):
