@@ -2,7 +2,7 @@
 # and carry their own fmt and, where the compiler has a static one, their own C++ library. A program
 # may then use any compiler, and any version of the libraries that we use.
 add_subdirectory(online)
-set(modules select gpu opencl online transport protocol occupancy core)
+set(modules select gpu opencl online transport protocol occupancy core expression base)
 list(TRANSFORM modules PREPEND warpfit_)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)

@@ -1,11 +1,12 @@
-# warpfit_module(NAME [USES module...] [PUBLIC library...] [PRIVATE library...])
+# warpfit_module(NAME [FOLDERS folder...] [USES module...] [PUBLIC library...] [PRIVATE library...])
 #
-# Makes the static library warpfit_NAME of the current folder's .cpp files. Its headers are included
-# as "NAME/file.hpp", and only by targets that name it in USES: each module has an include folder of
-# its own, so that a wrong-way dependency fails to compile.
+# Makes the static library warpfit_NAME of the .cpp files in the current folder and its FOLDERS. Its
+# headers are included as "NAME/file.hpp", and only by targets that name it in USES: each module has
+# an include folder of its own, so that a wrong-way dependency fails to compile.
 function(warpfit_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES;PUBLIC;PRIVATE")
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${arg_FOLDERS})
   set(include_folder ${warpfit_BINARY_DIR}/modules/${name})
   file(MAKE_DIRECTORY ${include_folder})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_folder}/${name} SYMBOLIC)

@@ -1,8 +1,8 @@
 #include "warpfit/occupancy.hpp"
 
+#include "base/error.hpp"
+#include "base/mapped_file.hpp"
 #include "binary/binary.hpp"
-#include "binary/mapped_file.hpp"
-#include "core/error.hpp"
 #include "occupancy/advice.hpp"
 #include "occupancy/gpus.hpp"
 

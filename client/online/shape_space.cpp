@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace warpfit::online {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace warpfit::online {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/version.hpp"
+#include "base/version.hpp"
 
 namespace warpfit::client {
 namespace {

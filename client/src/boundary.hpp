@@ -5,7 +5,7 @@
 #include <exception>
 #include <string_view>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace warpfit::client {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/text.hpp"
 #include "boundary.hpp"
-#include "core/text.hpp"
 #include "options.hpp"
 #include "session.hpp"
 

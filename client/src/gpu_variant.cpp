@@ -4,7 +4,7 @@
 #include <cstring>
 #include <set>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "served_variant.hpp"
 
 namespace warpfit::client {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <tuple>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace warpfit::client {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 
 namespace warpfit::client {
 

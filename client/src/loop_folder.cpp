@@ -1,8 +1,8 @@
 #include "loop_folder.hpp"
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/hash.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
 #include "protocol/loop_json.hpp"
 
 namespace warpfit::client {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "opencl/devices.hpp"
 #include "opencl/program.hpp"
 #include "served_variant.hpp"

@@ -5,7 +5,7 @@
 #include <array>
 #include <cstring>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace warpfit::client {
 namespace {

@@ -1,6 +1,6 @@
 #include "backend/device.hpp"
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace warpfit {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/error.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 namespace {

@@ -8,10 +8,10 @@
 #include <iterator>
 #include <thread>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "binary/containers.hpp"
 #include "binary/readers.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 
 namespace warpfit {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 /// Bounds-checked reads. Every format here is little-endian, as are the hosts that GPUs sit in.
 namespace warpfit::binary {

@@ -2,9 +2,9 @@
 #include <optional>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "binary/readers.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 
 namespace warpfit::binary {
 namespace {

@@ -2,8 +2,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/error.hpp"
 #include "binary/containers.hpp"
-#include "core/error.hpp"
 
 namespace warpfit::binary {
 namespace {

@@ -8,8 +8,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warpfit::calculator {
 namespace {

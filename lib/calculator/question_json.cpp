@@ -4,9 +4,9 @@
 #include <array>
 #include <charconv>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "calculator/calculator_json.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 #include "occupancy/gpus.hpp"
 
 namespace warpfit::calculator {

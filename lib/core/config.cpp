@@ -7,8 +7,8 @@
 #include <cmath>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 namespace {
@@ -58,14 +58,6 @@ Config parse_assignments(std::string_view what, std::string_view text) {
 }
 
 }  // namespace
-
-std::string to_string(const Scalar& value) {
-    std::string text = std::visit([](const auto& held) { return fmt::to_string(held); }, value);
-    if (std::holds_alternative<double>(value) && text.find_first_of(".en") == std::string::npos) {
-        text += ".0";
-    }
-    return text;
-}
 
 std::string to_string(const Config& config) { return join_assignments(config); }
 

@@ -4,12 +4,10 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <variant>
+
+#include "expression/scalar.hpp"
 
 namespace warpfit {
-
-/// One value of a parameter or define.
-using Scalar = std::variant<std::int64_t, double, std::string>;
 
 /// One value for each parameter and define.
 using Config = std::map<std::string, Scalar>;
@@ -17,8 +15,6 @@ using Config = std::map<std::string, Scalar>;
 /// The extent of each of a problem's named axes.
 using Size = std::map<std::string, std::int64_t>;
 
-/// As a compiler sees it: `4`, `0.5`, `2.0`, `float4`.
-std::string to_string(const Scalar& value);
 /// `ROWS=2,bx=16`
 std::string to_string(const Config& config);
 /// `nx=1024,ny=768`

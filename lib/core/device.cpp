@@ -6,8 +6,8 @@
 #include <cctype>
 #include <charconv>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 namespace {

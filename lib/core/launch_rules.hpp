@@ -8,8 +8,8 @@
 
 #include "core/config.hpp"
 #include "core/device.hpp"
-#include "core/expression.hpp"
 #include "core/launch.hpp"
+#include "expression/expression.hpp"
 
 namespace warpfit {
 

@@ -1,7 +1,7 @@
 #include "formats/any_spec.hpp"
 
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "formats/t1.hpp"
 #include "spec/file_tree.hpp"
 

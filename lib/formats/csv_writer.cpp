@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "formats/writers.hpp"
 
 namespace warpfit {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "formats/recording_readers.hpp"
 
 namespace warpfit::recording_readers {

@@ -10,7 +10,7 @@
 #include <memory>
 #include <set>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "formats/recording_readers.hpp"
 
 namespace warpfit {

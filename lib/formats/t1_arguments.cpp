@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "formats/t1.hpp"
 
 namespace warpfit::t1 {

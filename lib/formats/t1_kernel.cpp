@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "formats/foreign_names.hpp"
 #include "formats/t1.hpp"
 #include "spec/space.hpp"

@@ -3,7 +3,7 @@
 
 #include <ranges>
 
-#include "core/expression_syntax.hpp"
+#include "expression/syntax.hpp"
 #include "formats/foreign_names.hpp"
 #include "formats/t1.hpp"
 #include "spec/sections.hpp"

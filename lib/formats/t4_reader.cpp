@@ -4,8 +4,8 @@
 #include <numeric>
 #include <optional>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "formats/recording_readers.hpp"
 
 namespace warpfit::recording_readers {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "formats/recording_readers.hpp"
 
 namespace warpfit::recording_readers {

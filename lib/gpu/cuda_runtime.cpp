@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <span>
 
-#include "core/shared_library.hpp"
+#include "base/shared_library.hpp"
 #include "gpu/mirrored_runtime.hpp"
 #endif
 

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <hip/hip_runtime_api.h>
 
-#include "core/shared_library.hpp"
+#include "base/shared_library.hpp"
 #include "gpu/mirrored_runtime.hpp"
 #include "gpu/rocm.hpp"
 #endif

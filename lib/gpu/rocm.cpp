@@ -1,6 +1,6 @@
 #include "gpu/rocm.hpp"
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 
 namespace warpfit::gpu {
 

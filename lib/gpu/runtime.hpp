@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
 #include "core/device.hpp"
-#include "core/error.hpp"
 #include "core/launch.hpp"
 
 /// The CUDA driver and the HIP runtime, loaded at run time, behind one interface. The tuner and the

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <utility>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "core/launchable.hpp"
 #include "measure/host_data.hpp"
 #include "measure/launch_plan.hpp"

@@ -8,7 +8,7 @@
 #include <future>
 #include <thread>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "measure/elements.hpp"
 #include "measure/npy.hpp"
 

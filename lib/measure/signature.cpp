@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
-#include "core/shared_library.hpp"
+#include "base/error.hpp"
+#include "base/shared_library.hpp"
 
 namespace warpfit::opencl {
 namespace {

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 
 namespace warpfit::opencl {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warpfit::opencl {
 

@@ -9,8 +9,8 @@
 #include <set>
 #include <sstream>
 
+#include "base/files.hpp"
 #include "binary/binary.hpp"
-#include "core/files.hpp"
 #include "measure/checker.hpp"
 #include "measure/npy.hpp"
 

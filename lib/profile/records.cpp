@@ -6,8 +6,8 @@
 #include <set>
 #include <sstream>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace warpfit {
 namespace {

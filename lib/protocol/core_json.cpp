@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 void nlohmann::adl_serializer<warpfit::Scalar>::to_json(warpfit::Json& json,
                                                         const warpfit::Scalar& value) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "protocol/fields.hpp"
 
 namespace warpfit {

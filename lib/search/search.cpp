@@ -6,8 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "search/guided.hpp"
 #include "search/stopping_rule.hpp"
 #include "search/untried.hpp"

@@ -1,8 +1,8 @@
 #include "select/plan_folder.hpp"
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/hash.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
 
 namespace warpfit {
 namespace {

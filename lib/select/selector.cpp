@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "core/launchable.hpp"
-#include "core/text.hpp"
 #include "occupancy/occupancy.hpp"
 
 namespace warpfit {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/element_type.hpp"
-#include "core/expression.hpp"
+#include "expression/expression.hpp"
 
 namespace warpfit {
 

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "spec/sections.hpp"
 
 namespace warpfit::spec_sections {

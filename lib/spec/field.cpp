@@ -8,8 +8,8 @@
 #include <map>
 #include <utility>
 
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 

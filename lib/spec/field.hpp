@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
 #include "core/config.hpp"
-#include "core/error.hpp"
-#include "core/expression.hpp"
+#include "expression/expression.hpp"
 
 namespace warpfit {
 

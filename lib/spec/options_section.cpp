@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "spec/includes.hpp"
 #include "spec/sections.hpp"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "spec/sections.hpp"
 
 namespace warpfit {

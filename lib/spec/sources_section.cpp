@@ -4,7 +4,7 @@
 #include <cctype>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "spec/includes.hpp"
 #include "spec/sections.hpp"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "spec/sections.hpp"
 #include "spec/space.hpp"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "core/files.hpp"
-#include "core/hash.hpp"
+#include "base/files.hpp"
+#include "base/hash.hpp"
 #include "spec/sections.hpp"
 
 namespace warpfit {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "core/config.hpp"
 #include "core/device.hpp"
-#include "core/error.hpp"
 #include "core/launch_rules.hpp"
 #include "core/trial.hpp"
 #include "spec/argument.hpp"

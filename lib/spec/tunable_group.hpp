@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/expression.hpp"
+#include "expression/expression.hpp"
 
 namespace warpfit {
 

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <thread>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "store/store.hpp"
 
 namespace warpfit {

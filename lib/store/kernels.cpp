@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "core/hash.hpp"
-#include "core/text.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "store/database.hpp"
 #include "store/store.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "store/database.hpp"
 #include "store/schema.hpp"
 

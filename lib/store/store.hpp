@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "core/device.hpp"
-#include "core/error.hpp"
 #include "core/trial.hpp"
 #include "core/variant.hpp"
 #include "spec/spec.hpp"

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "protocol/sweep_json.hpp"
 #include "store/packed_spec.hpp"
 #include "store/records.hpp"

@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "store/records.hpp"
 #include "store/store.hpp"
 

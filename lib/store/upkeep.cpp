@@ -1,6 +1,6 @@
 #include "store/upkeep.hpp"
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "store/database.hpp"
 
 namespace warpfit {

@@ -6,9 +6,9 @@
 #include <charconv>
 #include <optional>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 namespace {

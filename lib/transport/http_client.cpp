@@ -8,7 +8,7 @@
 #include <csignal>
 #include <mutex>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 
 namespace warpfit {
 namespace {

@@ -1,1 +1,1 @@
-warpfit_module(tune USES core spec search occupancy measure worker)
+warpfit_module(tune USES compile core spec search occupancy measure worker)

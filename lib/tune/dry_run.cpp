@@ -4,12 +4,12 @@
 
 #include <deque>
 
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "core/launchable.hpp"
-#include "core/text.hpp"
 #include "occupancy/occupancy.hpp"
 #include "search/search.hpp"
 #include "tune/spec_check.hpp"
-#include "tune/stopwatch.hpp"
 #include "tune/sweep.hpp"
 #include "tune/trial_facts.hpp"
 

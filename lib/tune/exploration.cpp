@@ -8,7 +8,7 @@
 #include <random>
 #include <set>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "tune/lanes.hpp"
 #include "tune/occupancy_pick.hpp"
 #include "tune/rivals.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "measure/host_data.hpp"
 #include "measure/statistics.hpp"
 #include "tune/pace.hpp"

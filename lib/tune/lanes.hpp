@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/blocking_queue.hpp"
 #include "tune/first_timing.hpp"
-#include "tune/mailbox.hpp"
 #include "tune/rig.hpp"
 
 namespace warpfit {

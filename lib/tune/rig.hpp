@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "compile/compile_pool.hpp"
 #include "core/sweep.hpp"
-#include "tune/compile_pool.hpp"
 #include "worker/worker.hpp"
 
 namespace warpfit {

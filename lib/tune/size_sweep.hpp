@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/stopwatch.hpp"
 #include "tune/ledger.hpp"
 #include "tune/rig.hpp"
-#include "tune/stopwatch.hpp"
 #include "tune/sweep_log.hpp"
 
 namespace warpfit {

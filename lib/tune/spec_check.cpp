@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "compile/compile_pool.hpp"
 #include "measure/host_data.hpp"
 #include "measure/signature.hpp"
-#include "tune/compile_pool.hpp"
-#include "tune/devices.hpp"
+#include "worker/devices.hpp"
 
 namespace warpfit {
 namespace {

@@ -8,13 +8,13 @@
 #include "measure/host_data.hpp"
 #include "tune/conclusion.hpp"
 #include "tune/counters.hpp"
-#include "tune/device_lock.hpp"
-#include "tune/devices.hpp"
 #include "tune/energy.hpp"
 #include "tune/exploration.hpp"
 #include "tune/finals.hpp"
 #include "tune/spec_check.hpp"
 #include "tune/trial_facts.hpp"
+#include "worker/device_lock.hpp"
+#include "worker/devices.hpp"
 
 namespace warpfit {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "compile/compile_pool.hpp"
 #include "spec/spec.hpp"
-#include "tune/compile_pool.hpp"
 
 /// What can be said of a config without running it.
 namespace warpfit {

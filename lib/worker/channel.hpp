@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "protocol/core_json.hpp"
 
 namespace warpfit {

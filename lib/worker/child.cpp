@@ -12,7 +12,7 @@
 #include <cstring>
 #include <thread>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 namespace {

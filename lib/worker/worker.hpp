@@ -8,7 +8,7 @@
 
 #include "backend/compiler.hpp"
 #include "backend/device.hpp"
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "measure/bench_types.hpp"
 #include "spec/spec.hpp"
 

@@ -1,8 +1,9 @@
 find_package(CLI11 2.1 REQUIRED)
 
 # Commands register themselves, so their files are part of the program and not of a library.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(warpfit ${sources})
+target_include_directories(warpfit PRIVATE .)
 target_link_libraries(warpfit PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 install(TARGETS warpfit)
 

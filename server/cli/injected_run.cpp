@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "interrupt.hpp"
 #include "worker/worker.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/process.hpp"
 #include "command.hpp"
-#include "core/process.hpp"
 
 namespace warpfit::cli {
 

@@ -5,10 +5,10 @@
 #include <iostream>
 #include <type_traits>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
 #include "command.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "core/version.hpp"
 
 namespace warpfit::cli {
 

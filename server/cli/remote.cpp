@@ -4,8 +4,8 @@
 
 #include <thread>
 
-#include "core/text.hpp"
-#include "http/upload.hpp"
+#include "api/upload.hpp"
+#include "base/text.hpp"
 #include "protocol/sweep_json.hpp"
 #include "transport/http_client.hpp"
 #include "tune/spec_check.hpp"
@@ -92,7 +92,7 @@ std::string kernel_target(const std::string& name) { return "/v1/kernels/" + url
 
 Json register_remotely(const Globals& globals, const Spec& spec) {
     refuse_capture(spec);
-    return call_daemon(globals, "PUT", kernel_target(spec.name), http::upload_json(spec.files));
+    return call_daemon(globals, "PUT", kernel_target(spec.name), upload_json(spec.files));
 }
 
 std::vector<DeviceInfo> remote_devices(const Globals& globals) {
@@ -107,7 +107,7 @@ SweepResult run_remote_sweep(const Globals& globals, const Spec& spec, const Swe
     // One call, so that a wrong request registers nothing.
     Json order = request;
     order["priority"] = priority;
-    order["upload"] = http::upload_json(spec.files);
+    order["upload"] = upload_json(spec.files);
     Json sweep = call_daemon(globals, "POST", "/v1/sweeps", order);
     const std::string target = fmt::format("/v1/sweeps/{}", sweep.at("id").get<std::int64_t>());
     bool cancelled = false;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "protocol/sweep_json.hpp"
 #include "store/packed_spec.hpp"
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/files.hpp"
-#include "core/process.hpp"
-#include "core/text.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 namespace {

@@ -9,11 +9,11 @@
 #include <array>
 #include <cstring>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
-#include "core/version.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
 #include "http/router.hpp"
-#include "http/routes.hpp"
+#include "http/routes/routes.hpp"
 
 namespace warpfit::http {
 namespace {

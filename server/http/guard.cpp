@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace warpfit::http {
 namespace {

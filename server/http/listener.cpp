@@ -7,8 +7,8 @@
 #include <cstring>
 #include <thread>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "http/router.hpp"
 
 namespace warpfit::http {

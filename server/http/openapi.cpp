@@ -1,7 +1,7 @@
 #include "http/openapi.hpp"
 
-#include "core/text.hpp"
-#include "core/version.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
 #include "http/listener.hpp"
 
 namespace warpfit::http {

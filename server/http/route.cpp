@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "http/listener.hpp"
 
 namespace warpfit::http {

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "store/store.hpp"
 
 namespace warpfit::http {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpfit::http {
 namespace {

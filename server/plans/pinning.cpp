@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "plans/stored_table.hpp"
 #include "select/selector.hpp"
 #include "store/pins.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "plans/stored_table.hpp"
 #include "select/plan_json.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "occupancy/architecture.hpp"
 #include "plans/argument_shapes.hpp"
 #include "plans/evidence.hpp"

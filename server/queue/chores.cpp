@@ -3,7 +3,7 @@
 #include <set>
 
 #include "store/misses.hpp"
-#include "tune/devices.hpp"
+#include "worker/devices.hpp"
 
 namespace warpfit {
 namespace {

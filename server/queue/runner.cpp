@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "protocol/sweep_json.hpp"
 #include "sweep/stored_sweep.hpp"
 

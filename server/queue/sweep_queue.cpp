@@ -2,11 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "queue/chores.hpp"
-#include "tune/devices.hpp"
 #include "tune/spec_check.hpp"
 #include "tune/sweep.hpp"
+#include "worker/devices.hpp"
 
 namespace warpfit {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/sweep.hpp"
 #include "spec/spec.hpp"
 #include "store/store.hpp"
-#include "tune/devices.hpp"
+#include "worker/devices.hpp"
 
 namespace warpfit {
 

@@ -1,8 +1,8 @@
 #include "worker_process/backends.hpp"
 
 #include "backend_opencl/opencl_backend.hpp"
-#include "core/error.hpp"
-#include "core/shared_library.hpp"
+#include "base/error.hpp"
+#include "base/shared_library.hpp"
 #include "gpu/runtime.hpp"
 
 #ifdef WARPFIT_HAS_CUDA_BACKEND

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "fixtures.hpp"
 
 namespace warpfit {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 
 namespace warpfit::testing {
 

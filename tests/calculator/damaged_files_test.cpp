@@ -6,9 +6,9 @@
 #include <cstring>
 #include <random>
 
+#include "base/error.hpp"
 #include "binary/fixtures.hpp"
 #include "calculator/calculator_json.hpp"
-#include "core/error.hpp"
 
 namespace warpfit {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <functional>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "plans/invented_results.hpp"
 #include "support/places.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <random>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "support/places.hpp"
 
 namespace warpfit {

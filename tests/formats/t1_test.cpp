@@ -3,7 +3,7 @@
 #include <cstring>
 #include <sstream>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "formats/any_spec.hpp"
 #include "support/places.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "occupancy/occupancy.hpp"
 #include "support/places.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "simulated_stream.hpp"
 
 namespace warpfit::testing {

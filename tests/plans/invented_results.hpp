@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/hash.hpp"
+#include "base/hash.hpp"
 #include "store/store.hpp"
 
 /// Stores with invented timings, for devices that the test machine need not have.

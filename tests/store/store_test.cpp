@@ -1,7 +1,7 @@
 #include <latch>
 #include <thread>
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "store/database.hpp"
 #include "stored_kernel.hpp"
 

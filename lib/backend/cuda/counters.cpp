@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backend_cuda/toolkit.hpp"
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 #if __has_include(<cupti_range_profiler.h>)
 #include <cupti_profiler_host.h>

@@ -7,7 +7,7 @@
 
 #include "backend_cuda/counters.hpp"
 #include "backend_cuda/nvml.hpp"
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace warpfit {
 namespace {

@@ -8,8 +8,8 @@
 #include <memory>
 
 #include "backend_cuda/toolkit.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/shared_library.hpp"
+#include "base/shared_library.hpp"
 
 namespace warpfit {
 

@@ -10,8 +10,8 @@
 #include "backend_cuda/toolkit.hpp"
 #include "backend_gpu/prebuilt.hpp"
 #include "backend_gpu/rtc.hpp"
+#include "base/text.hpp"
 #include "binary/binary.hpp"
-#include "core/text.hpp"
 
 namespace warpfit {
 namespace {

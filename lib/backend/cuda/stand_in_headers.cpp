@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/files.hpp"
-#include "core/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace warpfit {
 

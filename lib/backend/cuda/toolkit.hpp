@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/shared_library.hpp"
+#include "base/shared_library.hpp"
 
 namespace warpfit {
 

@@ -6,10 +6,10 @@
 #include <set>
 
 #include "backend/translation_unit.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "binary/binary.hpp"
-#include "core/error.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
 
 namespace warpfit {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "binary/binary.hpp"
-#include "core/hash.hpp"
-#include "core/text.hpp"
 
 namespace warpfit {
 namespace {

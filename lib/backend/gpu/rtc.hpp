@@ -8,7 +8,7 @@
 
 #include "backend/compiler.hpp"
 #include "backend/translation_unit.hpp"
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace warpfit {
 

@@ -3,7 +3,7 @@
 #include "backend_gpu/prebuilt.hpp"
 #include "backend_gpu/rtc.hpp"
 #include "backend_hip/hip_backend.hpp"
-#include "core/shared_library.hpp"
+#include "base/shared_library.hpp"
 #include "gpu/rocm.hpp"
 
 namespace warpfit {

@@ -3,8 +3,8 @@
 
 #include "backend/translation_unit.hpp"
 #include "backend_opencl/opencl_backend.hpp"
-#include "core/error.hpp"
-#include "core/hash.hpp"
+#include "base/error.hpp"
+#include "base/hash.hpp"
 #include "opencl/devices.hpp"
 #include "opencl/program.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "backend_opencl/cpu_load.hpp"
 #include "backend_opencl/opencl_backend.hpp"
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "opencl/devices.hpp"
 #include "opencl/program.hpp"
 

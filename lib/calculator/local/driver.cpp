@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-#include "tune/devices.hpp"
+#include "base/text.hpp"
+#include "worker/devices.hpp"
 
 namespace warpfit::calculator {
 namespace {

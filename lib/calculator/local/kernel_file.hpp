@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "binary/mapped_file.hpp"
+#include "base/mapped_file.hpp"
 #include "calculator/calculator.hpp"
 #include "calculator_local/source.hpp"
 

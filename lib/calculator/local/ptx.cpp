@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "calculator_local/toolkit_programs.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
 
 namespace warpfit::calculator {
 namespace {

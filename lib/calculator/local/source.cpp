@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "base/text.hpp"
 #include "calculator_local/toolkit_programs.hpp"
-#include "core/text.hpp"
 #include "spec/includes.hpp"
 
 namespace warpfit::calculator {

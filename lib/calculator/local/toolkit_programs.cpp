@@ -6,9 +6,9 @@
 
 #include <cstring>
 
-#include "core/error.hpp"
-#include "core/process.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
 
 namespace warpfit::calculator {
 namespace {

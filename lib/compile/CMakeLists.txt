@@ -1,0 +1,1 @@
+warpfit_module(compile USES measure spec worker)

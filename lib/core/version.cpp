@@ -1,7 +1,0 @@
-#include "core/version.hpp"
-
-namespace warpfit {
-
-std::string_view version() { return WARPFIT_VERSION; }
-
-}  // namespace warpfit

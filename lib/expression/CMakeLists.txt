@@ -1,0 +1,1 @@
+warpfit_module(expression USES base)

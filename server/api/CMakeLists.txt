@@ -1,0 +1,2 @@
+find_package(OpenSSL 3 REQUIRED)
+warpfit_module(api USES protocol spec store PRIVATE OpenSSL::Crypto)

@@ -1,0 +1,46 @@
+#include "api/documents.hpp"
+
+#include "protocol/sweep_json.hpp"
+
+namespace warpfit {
+
+void to_json(Json& json, const KernelEntry& kernel) {
+    json = {{"name", kernel.name},
+            {"hash", kernel.hash},
+            {"has_spec", kernel.has_spec},
+            {"registered_at", kernel.registered_at},
+            {"version_count", kernel.version_count},
+            {"trial_count", kernel.trial_count}};
+}
+
+void to_json(Json& json, const Deleted& deleted) {
+    json = {{"versions", deleted.versions}, {"trials", deleted.trials}};
+}
+
+void to_json(Json& json, const QueuedSweep& sweep) {
+    json = {{"id", sweep.id},
+            {"kernel", sweep.kernel},
+            {"device_key", sweep.device_key},
+            {"request", sweep.request},
+            {"priority", sweep.priority},
+            {"origin", to_string(sweep.origin)},
+            {"state", to_string(sweep.state)},
+            {"queued_at", sweep.queued_at},
+            {"started_at", or_null(sweep.started_at)},
+            {"finished_at", or_null(sweep.finished_at)},
+            {"error", sweep.error},
+            {"bad_input", sweep.bad_input},
+            {"progress", nullptr}};
+}
+
+void to_json(Json& json, const StoredProfile& profile) {
+    json = profile.document.empty() ? Json::object() : Json::parse(profile.document);
+    json.update(
+        {{"id", profile.id}, {"command", profile.command}, {"recorded_at", profile.recorded_at}});
+}
+
+void to_json(Json& json, const Merged& merged) {
+    json = {{"trials", merged.trials}, {"verdicts", merged.verdicts}};
+}
+
+}  // namespace warpfit

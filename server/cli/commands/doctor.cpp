@@ -1,0 +1,153 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/text.hpp"
+#include "command.hpp"
+#include "options/open_store.hpp"
+#include "protocol/core_json.hpp"
+#include "text/table.hpp"
+#include "tune/self_test.hpp"
+#include "worker/devices.hpp"
+
+namespace warpfit::cli {
+namespace {
+
+struct Finding {
+    std::string part;
+    bool ok = true;
+    std::string found;   ///< Or what is wrong.
+    std::string remedy;  ///< Empty if it is ok.
+};
+
+Finding examine(const std::string& part, const std::string& remedy,
+                const std::function<std::string()>& look) {
+    try {
+        return {part, true, look()};
+    } catch (const std::exception& error) {
+        return {part, false, error.what(), remedy};
+    }
+}
+
+Finding driver_finding(const std::string& part, const DeviceList& list, const std::string& remedy) {
+    return examine(part, remedy, [&] {
+        if (list.devices.empty()) {
+            throw Failure(list.problem);
+        }
+        const DeviceInfo& first = list.devices.front();
+        const bool through_cuda = first.device_class.backend == Backend::hip &&
+                                  first.device_class.architecture.starts_with("sm_");
+        return through_cuda ? "none; HIP sources run on NVIDIA's GPU through NVRTC"
+                            : first.driver_version;
+    });
+}
+
+std::string counter_permission() {
+    std::ifstream parameters("/proc/driver/nvidia/params");
+    for (std::string line; std::getline(parameters, line);) {
+        if (line == "RmProfilingAdminOnly: 1" && geteuid() != 0) {
+            throw Failure("the driver keeps them for administrators");
+        }
+    }
+    return "the driver's settings do not forbid them";
+}
+
+std::string amd_permission() {
+    if (access("/dev/kfd", R_OK | W_OK) != 0) {
+        throw Failure("/dev/kfd may not be read and written");
+    }
+    return "/dev/kfd may be used";
+}
+
+std::vector<Finding> examine_machine(const Globals& globals, const std::vector<DeviceList>& lists) {
+    const std::string toolkit = "install CUDA's toolkit, 12 or 13, and set CUDA_HOME to its folder";
+    const std::string rocm =
+        "for AMD's GPUs, install ROCm, and set ROCM_PATH if it is not in /opt/rocm";
+    const auto library = [](const char* name) {
+        return [name] { return Worker().find_toolkit_library(name); };
+    };
+    const auto compiler = [](const Target& target) {
+        return [target] { return Worker().compiler_version(target); };
+    };
+    std::vector<Finding> findings = {
+        driver_finding("CUDA driver", lists[0],
+                       "for NVIDIA's GPUs, install a driver for CUDA 12 or later"),
+        examine("NVRTC", toolkit, compiler({Backend::cuda, "sm_80"})),
+        examine("CUPTI", toolkit + "; until then, events time kernels", library("libcupti.so")),
+        examine("nvJitLink", toolkit + "; only PTX and device-side launches need it",
+                library("libnvJitLink.so")),
+        driver_finding("HIP runtime", lists[1], rocm),
+        examine("hiprtc", rocm, compiler({Backend::hip, "gfx90a"})),
+        driver_finding("OpenCL", lists[2],
+                       "install an OpenCL loader and a driver, such as PoCL for the CPU"),
+        examine("store", "choose another with --db",
+                [&] { return open_store(globals).file().string(); })};
+    if (!lists[0].devices.empty()) {
+        findings.push_back(
+            examine("counters", "load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0",
+                    counter_permission));
+    }
+    if (access("/dev/kfd", F_OK) == 0) {
+        findings.push_back(examine("AMD permission",
+                                   "join the group render (or video), and log in again",
+                                   amd_permission));
+    }
+    return findings;
+}
+
+class DoctorCommand : public Command {
+public:
+    Usage usage() override {
+        return {"doctor",
+                "Say what was found of each driver and toolkit, and test each device",
+                "warpfit doctor",
+                {{"--no-self-test", &no_self_test_, "Run nothing on the devices"}}};
+    }
+
+    int run(const Globals& globals) override {
+        if (!globals.server.empty()) {
+            throw InputError(
+                "doctor examines this machine; run it on the daemon's, without --server");
+        }
+        const std::vector<DeviceList> lists = survey_backends();
+        std::vector<Finding> findings = examine_machine(globals, lists);
+        bool healthy = std::ranges::any_of(
+            lists, [](const DeviceList& list) { return !list.devices.empty(); });
+        for (const DeviceList& list : lists) {
+            for (const DeviceInfo& device : list.devices) {
+                const auto problem = no_self_test_ ? std::nullopt : self_test(device);
+                const std::string outcome =
+                    no_self_test_ ? "not tested" : problem.value_or("passed the self-test");
+                findings.push_back(
+                    {device.id, !problem, device.device_class.model + ": " + outcome});
+                healthy = healthy && !problem;
+            }
+        }
+        print(globals, findings);
+        return healthy ? 0 : 1;
+    }
+
+private:
+    static void print(const Globals& globals, const std::vector<Finding>& findings) {
+        Json list = Json::array();
+        std::vector<std::vector<std::string>> rows = {{"part", "state", "found"}};
+        for (const auto& [part, ok, found, remedy] : findings) {
+            list.push_back({{"part", part}, {"ok", ok}, {"found", found}, {"remedy", remedy}});
+            rows.push_back({part, ok ? "ok" : remedy.empty() ? "FAILED" : "missing", found});
+            if (!remedy.empty()) {
+                rows.push_back({"", "", "-> " + remedy});
+            }
+        }
+        fmt::print("{}",
+                   globals.json ? dump_json({{"findings", list}}) + '\n' : format_table(rows));
+    }
+
+    bool no_self_test_ = false;
+};
+
+const Registration<DoctorCommand> doctor_registration;
+
+}  // namespace
+}  // namespace warpfit::cli

@@ -1,0 +1,206 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "cluster/slurm.hpp"
+#include "cluster/tasks.hpp"
+#include "commands/collect.hpp"
+#include "formats/any_spec.hpp"
+#include "interrupt.hpp"
+#include "options/size_range.hpp"
+#include "protocol/sweep_json.hpp"
+#include "tune/spec_check.hpp"
+#include "tune/sweep.hpp"
+
+namespace warpfit::cli {
+namespace {
+
+class SubmitCommand : public Command {
+public:
+    Usage usage() override {
+        return {
+            "submit",
+            "Sweep kernels on a Slurm cluster, as a job array",
+            "warpfit submit kernels/gemm --shards 32 --partition gpu --gres gpu:1 --time 30\n"
+            "warpfit submit --retry --folder warpfit-job",
+            {{"SPEC", &specs_, "Specs, or their folders"},
+             {"--folder", &folder_, "A new folder that the nodes share (default: warpfit-job)",
+              "FOLDER"},
+             {"--size", &sizes_, "May repeat; each kernel takes those that name its axes",
+              "AXIS=N,..."},
+             {"--shards", &shards_, "Split each space into this many tasks, and try all of it",
+              "N"},
+             {"--budget", &request_.budget, "Configs for each task to try", "N"},
+             {"--exhaustive", &exhaustive_, "Try every config"},
+             {"--timeout", &request_.timeout_s, "Give up on one run after this long (default 10)",
+              "SECONDS"},
+             {"--device", &request_.device, "On each node; default: its first GPU", "ID"},
+             {"--partition", &slurm_["partition"], "For sbatch", "NAME"},
+             {"--gres", &slurm_["gres"], "For sbatch, such as gpu:1", "LIST"},
+             {"--constraint", &slurm_["constraint"], "For sbatch", "FEATURES"},
+             {"--account", &slurm_["account"], "For sbatch", "NAME"},
+             {"--time", &slurm_["time"], "For sbatch: the limit of each task", "TIME"},
+             {"--cpus-per-task", &slurm_["cpus-per-task"], "For sbatch; each core compiles", "N"},
+             {"--dry-run", &dry_run_, "Print the script, and submit nothing"},
+             {"--wait", &wait_, "Wait for the end, and then collect"},
+             {"--retry", &retry_, "Submit the folder's unfinished tasks again"}}};
+    }
+
+    int run(const Globals& globals) override {
+        if (retry_ != specs_.empty() || (retry_ && dry_run_)) {
+            throw InputError(
+                "give specs to submit, or --retry with only the --folder of an earlier job");
+        }
+        const Job job = retry_ ? Job::open(folder_) : new_job();
+        if (retry_ && (job.is_done(final_task) || is_under_way(job))) {
+            throw InputError(folder_ + (job.is_done(final_task)
+                                            ? ": all is done"
+                                            : ": its tasks are still in Slurm's queue"));
+        }
+        if (dry_run_) {
+            const std::string script = batch_script(job, slurm_);
+            fmt::print("{}",
+                       globals.json
+                           ? dump_json({{"script", script}, {"tasks", job.task_count()}}) + '\n'
+                           : script);
+            fmt::print(stderr, "This would run as {} tasks and a final one.\n", job.task_count());
+            return 0;
+        }
+        const std::vector<std::size_t> tasks = job.unfinished();
+        const std::vector<std::string> ids = submit(job, tasks);
+        if (wait_) {
+            return collect_job(globals, job);
+        }
+        fmt::print(
+            "{}\n",
+            globals.json
+                ? dump_json({{"folder", job.folder}, {"tasks", tasks}, {"jobs", ids}})
+                : fmt::format(
+                      "Submitted {} tasks and a final one, as jobs {}. Next: warpfit collect {}",
+                      tasks.size(), fmt::join(ids, ", "), folder_));
+        return 0;
+    }
+
+private:
+    std::vector<std::string> submit(const Job& job, const std::vector<std::size_t>& tasks) const {
+        try {
+            return submit_tasks(job, tasks, wait_);
+        } catch (const Failure&) {
+            // With nothing submitted, the corrected command may use the same folder.
+            if (!std::filesystem::exists(job.folder / "slurm-ids")) {
+                std::filesystem::remove(job.folder / "job.json");
+            }
+            throw;
+        }
+    }
+
+    Job new_job() {
+        if (shards_ < 1 || shards_ > std::int64_t{max_tasks} || request_.budget.value_or(1) < 1) {
+            throw InputError(
+                fmt::format("--shards must be from 1 to {}, and --budget at least 1", max_tasks));
+        }
+        // A guided search cannot be split, since each of its choices depends on all results.
+        request_.strategy = shards_ > 1 && request_.budget ? "random"
+                            : shards_ > 1 || exhaustive_   ? "exhaustive"
+                                                           : "guided";
+        check_sweep_request(request_);
+        Job job{.folder = std::filesystem::absolute(folder_),
+                .shards = static_cast<int>(shards_),
+                .request = request_};
+        std::vector<Spec> specs;
+        for (const std::string& path : specs_) {
+            refuse_capture(specs.emplace_back(load_any_spec(path)));
+            if (std::ranges::count(specs, specs.back().name, &Spec::name) > 1) {
+                throw InputError(
+                    fmt::format("{}: another spec is also named {}", path, specs.back().name));
+            }
+        }
+        job.parts = parts_of(specs);
+        if (job.task_count() > max_tasks) {
+            throw InputError(
+                fmt::format("this makes {} tasks; a job may have {}", job.task_count(), max_tasks));
+        }
+        const std::string script = batch_script(job, slurm_);
+        if (!dry_run_) {
+            if (std::filesystem::exists(job.folder / "job.json")) {
+                throw InputError(
+                    folder_ + ": it holds an earlier job; name another --folder, or give --retry");
+            }
+            job.create(specs, script);
+        }
+        return job;
+    }
+
+    std::vector<JobPart> parts_of(const std::vector<Spec>& specs) const {
+        std::vector<SweepRequest> requests(specs.size());
+        for (const std::string& text : sizes_) {
+            for (const Size& size : parse_size_range(text)) {
+                bool taken = false;
+                for (std::size_t kernel = 0; kernel < specs.size(); ++kernel) {
+                    if (std::ranges::all_of(size, [&](const auto& axis) {
+                            return specs[kernel].sizes.contains(axis.first);
+                        })) {
+                        requests[kernel].sizes.push_back(size);
+                        taken = true;
+                    }
+                }
+                if (!taken) {
+                    throw InputError(fmt::format("--size {}: no kernel has these axes", text));
+                }
+            }
+        }
+        std::vector<JobPart> parts;
+        for (std::size_t kernel = 0; kernel < specs.size(); ++kernel) {
+            for (const Size& size : sizes_to_sweep(specs[kernel], requests[kernel])) {
+                parts.push_back({kernel, specs[kernel].name, size});
+            }
+        }
+        return parts;
+    }
+
+    std::vector<std::string> specs_;
+    std::string folder_ = "warpfit-job";
+    std::vector<std::string> sizes_;
+    std::int64_t shards_ = 1;
+    SweepRequest request_;
+    std::map<std::string, std::string> slurm_;
+    bool exhaustive_ = false;
+    bool dry_run_ = false;
+    bool wait_ = false;
+    bool retry_ = false;
+};
+
+/// What the batch script runs.
+class TaskCommand : public Command {
+public:
+    Usage usage() override {
+        return {"task",
+                "",
+                "warpfit task warpfit-job 7",
+                {{"FOLDER", &folder_, "The job's folder", "", true},
+                 {"TASK", &task_, "A number, or final", "", true}}};
+    }
+
+    int run(const Globals&) override {
+        const Job job = Job::open(folder_);
+        const bool numbered = !task_.empty() && task_.size() < 8 &&
+                              task_.find_first_not_of("0123456789") == task_.npos;
+        if (task_ != final_task && !(numbered && std::stoull(task_) < job.task_count())) {
+            throw InputError(
+                fmt::format("the job has the tasks 0 to {} and final", job.task_count() - 1));
+        }
+        run_task(job, task_, stop_on_interrupt());
+        return 0;
+    }
+
+private:
+    std::string folder_;
+    std::string task_;
+};
+
+const Registration<SubmitCommand> submit_registration;
+const Registration<TaskCommand> task_registration;
+
+}  // namespace
+}  // namespace warpfit::cli

@@ -1,0 +1,96 @@
+#include <chrono>
+#include <memory>
+#include <mutex>
+
+#include "api/upload.hpp"
+#include "calculator/calculator_json.hpp"
+#include "http/routes/routes.hpp"
+
+namespace warpfit::http {
+namespace {
+
+constexpr std::size_t max_request_bytes = std::size_t{128} << 20;
+constexpr std::uint64_t max_unpacked_bytes = std::uint64_t{2} << 30;
+
+constexpr const char* question_schema = R"({"type": "object", "additionalProperties": false,
+    "description": "The options of `warpfit occupancy`; give `registers` or `file`", "properties": {
+    "arch": {"type": ["string", "array"]}, "gpu": {"type": ["string", "array"]},
+    "sm_count": {"type": "integer"}, "block": {"type": ["integer", "string", "array"]},
+    "grid": {"type": ["integer", "string", "array"]},
+    "cluster": {"type": ["integer", "string", "array"]}, "dynamic_shared": {"type": "integer"},
+    "max_dynamic_shared": {"type": "integer"}, "carveout": {"type": "integer"},
+    "registers": {"type": "integer"}, "static_shared": {"type": "integer"},
+    "barriers": {"type": "integer"}, "max_threads": {"type": "integer"},
+    "sgprs": {"type": "integer"}, "agprs": {"type": "integer"}, "wave_size": {"enum": [32, 64]},
+    "cu_mode": {"type": "boolean"}, "curves": {"type": "boolean"}, "fuse": {"type": "boolean"},
+    "file": {"description": "Machine code, a file that embeds it, or a ptxas log", "oneOf": [
+        {"type": "string"},
+        {"type": "object", "required": ["base64"], "properties": {"base64": {"type": "string"}}}]},
+    "origin": {"type": "string", "description": "What messages call the file"},
+    "kernel": {"type": ["string", "array"], "description": "Keeps names that contain one of these"},
+    "limit": {"type": "integer", "default": 1000, "description": "Lists only the worst kernels"}}})";
+
+constexpr const char* answer_schema = R"({"oneOf": [
+    {"type": "object", "required": ["blocks_per_sm", "occupancy", "limiters"], "properties": {
+        "blocks_per_sm": {"type": "integer"}, "occupancy": {"type": "number"},
+        "limiters": {"type": "array", "items": {"type": "string"}}, "reason": {"type": "string"},
+        "advice": {"type": "array", "items": {"type": "object", "required": ["kind", "text"]}}}},
+    {"type": "object", "required": ["kernels", "total_kernels", "warnings"], "properties": {
+        "kernels": {"type": "array", "items": {"type": "object",
+            "required": ["arch", "registers", "static_shared", "blocks_per_sm", "occupancy"]}},
+        "total_kernels": {"type": "integer"},
+        "warnings": {"type": "array", "items": {"type": "string"}}}}]})";
+
+calculator::Answer answer_for_file(const calculator::Question& question, const Fields& fields) {
+    const std::string origin = fields.text("origin").value_or("file").substr(0, 1000);
+    const Binary binary =
+        read_binary(read_file_json(fields.require("file"), "file"), origin, max_unpacked_bytes);
+    try {
+        return calculator::answer(question, binary);
+    } catch (const InputError& error) {
+        throw InputError(origin + ": " + error.what());
+    }
+}
+
+Response calculate(const Request& request, std::timed_mutex& reading) {
+    std::vector<std::string> known = calculator::question_fields();
+    known.insert(known.end(), {"file", "origin", "limit"});
+    const Json body = request.json();
+    const Fields fields(body, "", known);
+    const bool has_file = fields.find("file") != nullptr;
+    const calculator::Question question = calculator::read_question(fields, has_file);
+    const std::int64_t limit = fields.integer("limit", 1, 50'000).value_or(1000);
+    // A library takes all cores and hundreds of megabytes to read.
+    std::unique_lock turn(reading, std::defer_lock);
+    if (has_file && !turn.try_lock_for(std::chrono::seconds(10))) {
+        throw Refusal(503, "the daemon is reading another file; try again");
+    }
+    const auto answer =
+        has_file ? answer_for_file(question, fields) : calculator::answer(question, {});
+    return json_response(calculator::answer_json(question, answer, limit));
+}
+
+}  // namespace
+
+void add_calculator_routes(Routes& routes) {
+    routes.push_back(
+        {.method = "GET",
+         .path = "/v1/architectures",
+         .permission = Permission::anyone,
+         .summary = "The architectures and GPUs that the occupancy calculator knows",
+         .response_schema = R"({"type": "object", "required": ["architectures", "gpus"]})",
+         .handle = [](const Request&) { return json_response(calculator::catalogue_json()); }});
+    routes.push_back(
+        {.method = "POST",
+         .path = "/v1/occupancy",
+         .permission = Permission::read,
+         .summary = "The occupancy of a kernel given as numbers, or of a file's",
+         .request_schema = question_schema,
+         .max_body_bytes = max_request_bytes,
+         .response_schema = answer_schema,
+         .handle = [reading = std::make_shared<std::timed_mutex>()](const Request& request) {
+             return calculate(request, *reading);
+         }});
+}
+
+}  // namespace warpfit::http

@@ -1,0 +1,110 @@
+#include "api/documents.hpp"
+#include "api/upload.hpp"
+#include "http/routes/paging.hpp"
+#include "http/routes/routes.hpp"
+#include "protocol/fields.hpp"
+#include "store/misses.hpp"
+#include "tune/spec_check.hpp"
+
+namespace warpfit::http {
+namespace {
+
+constexpr std::size_t max_misses_in_a_report = 1024;
+
+Response list_kernels(const Services& services, const Request& request) {
+    const std::int64_t limit = page_limit(request);
+    const auto kernels =
+        services.stores.lease()->kernels(request.parameter("after").value_or(""), limit + 1);
+    return page_response("kernels", kernels, limit, "name");
+}
+
+Response show_kernel(const Services& services, const Request& request) {
+    return json_response(services.stores.lease()->kernel_entry(request.parts.at("name")));
+}
+
+Response register_kernel(const Services& services, const Request& request) {
+    const Spec spec = read_upload(request.json(), request.body, "");
+    if (spec.name != request.parts.at("name")) {
+        throw InputError(fmt::format("{}: name: it is \"{}\", but the URL names \"{:.200}\"",
+                                     spec.files.origin, spec.name, request.parts.at("name")));
+    }
+    check_spec(spec, services.queue.devices());
+    const StorePool::Lease store = services.stores.lease();
+    store->put_kernel(spec);
+    return json_response(store->kernel_entry(spec.name));
+}
+
+Response remove_kernel(const Services& services, const Request& request) {
+    const std::string& name = request.parts.at("name");
+    const std::string versions = request.parameter("versions").value_or("all");
+    if (versions != "all" && versions != "old") {
+        throw InputError("versions: must be all or old");
+    }
+    const StorePool::Lease store = services.stores.lease();
+    if (has_unfinished_sweep(*store, name)) {
+        throw Refusal(409, name + " has a sweep in the queue; cancel that first");
+    }
+    return json_response(delete_kernel(*store, name, versions == "old"));
+}
+
+Response report_misses(const Services& services, const Request& request) {
+    const Json body = request.json();
+    const Fields fields(body, "", {"device", "sizes"});
+    const std::string key = parse_device_key(fields.required_text("device")).key();
+    const StorePool::Lease store = services.stores.lease();
+    const Spec spec = store->kernel(request.parts.at("name"));
+    std::vector<Miss> misses;
+    for (const Json& item : fields.list("sizes", max_misses_in_a_report)) {
+        const Fields miss(item, fmt::format("sizes[{}]", misses.size()), {"size", "count"});
+        misses.push_back(
+            {spec.name, key,
+             complete_size(read_size(miss.require("size"), miss.path_of("size")), spec.sizes),
+             miss.integer("count", 1, std::int64_t{1} << 60).value_or(1)});
+    }
+    add_misses(*store, misses);
+    return json_response({{"sizes", misses.size()}});
+}
+
+}  // namespace
+
+void add_kernel_routes(Routes& routes, const Services& services) {
+    routes.push_back({.method = "GET",
+                      .path = "/v1/kernels",
+                      .permission = Permission::read,
+                      .summary = "The registered kernels, by name",
+                      .query = {{"after", "The last page's `next`"}, limit_parameter()},
+                      .response_schema = page_schema("kernels", "Kernel"),
+                      .handle = services.bind(list_kernels)});
+    routes.push_back({.method = "GET",
+                      .path = "/v1/kernels/{name}",
+                      .permission = Permission::read,
+                      .summary = "One kernel; no route gives its source",
+                      .response_schema = R"({"$ref": "Kernel"})",
+                      .handle = services.bind(show_kernel)});
+    routes.push_back({.method = "PUT",
+                      .path = "/v1/kernels/{name}",
+                      .summary = "Register a spec with its files, once its default config compiles",
+                      .request_schema = R"({"$ref": "KernelUpload"})",
+                      .max_body_bytes = max_upload_bytes,
+                      .response_schema = R"({"$ref": "Kernel"})",
+                      .handle = services.bind(register_kernel)});
+    routes.push_back(
+        {.method = "DELETE",
+         .path = "/v1/kernels/{name}",
+         .summary = "Delete a kernel with its results",
+         .query = {{"versions", "`all` (the default), or `old` to keep the current one"}},
+         .response_schema = R"({"type": "object", "required": ["versions", "trials"]})",
+         .handle = services.bind(remove_kernel)});
+    routes.push_back(
+        {.method = "POST",
+         .path = "/v1/kernels/{name}/misses",
+         .permission = Permission::read,
+         .summary = "Report sizes for which an application had no exact plan",
+         .request_schema = R"({"type": "object", "required": ["device"], "properties": {
+                          "device": {"type": "string"}, "sizes": {"type": "array", "items": {
+                          "type": "object", "required": ["size"], "properties": {
+                          "size": {"$ref": "GivenSize"}, "count": {"type": "integer"}}}}}})",
+         .handle = services.bind(report_misses)});
+}
+
+}  // namespace warpfit::http
