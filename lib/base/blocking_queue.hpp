@@ -9,30 +9,30 @@
 namespace warpfit {
 
 /// A queue between threads.
-template <class Letter>
-class Mailbox {
+template <class Item>
+class BlockingQueue {
 public:
-    void push(Letter letter) {
+    void push(Item item) {
         const std::scoped_lock lock(mutex_);
-        letters_.push_back(std::move(letter));
+        items_.push_back(std::move(item));
         changed_.notify_one();
     }
 
-    /// Nothing if the box is closed, or stays empty for so long.
-    std::optional<Letter> pop(std::chrono::milliseconds patience) {
+    /// Nothing if the queue is closed, or stays empty for so long.
+    std::optional<Item> pop(std::chrono::milliseconds patience) {
         std::unique_lock lock(mutex_);
-        changed_.wait_for(lock, patience, [&] { return has_news(); });
+        changed_.wait_for(lock, patience, [&] { return can_take(); });
         return take();
     }
 
-    /// Nothing if the box is closed.
-    std::optional<Letter> pop() {
+    /// Nothing if the queue is closed.
+    std::optional<Item> pop() {
         std::unique_lock lock(mutex_);
-        changed_.wait(lock, [&] { return has_news(); });
+        changed_.wait(lock, [&] { return can_take(); });
         return take();
     }
 
-    /// Letters that are still in the box are never delivered.
+    /// Items that are still in the queue are never delivered.
     void close() {
         const std::scoped_lock lock(mutex_);
         closed_ = true;
@@ -40,20 +40,20 @@ public:
     }
 
 private:
-    bool has_news() const { return closed_ || !letters_.empty(); }
+    bool can_take() const { return closed_ || !items_.empty(); }
 
-    std::optional<Letter> take() {
-        if (closed_ || letters_.empty()) {
+    std::optional<Item> take() {
+        if (closed_ || items_.empty()) {
             return std::nullopt;
         }
-        Letter first = std::move(letters_.front());
-        letters_.pop_front();
+        Item first = std::move(items_.front());
+        items_.pop_front();
         return first;
     }
 
     std::mutex mutex_;
     std::condition_variable changed_;
-    std::deque<Letter> letters_;
+    std::deque<Item> items_;
     bool closed_ = false;
 };
 

@@ -74,7 +74,7 @@ private:
     std::map<Config, std::shared_ptr<Job>> jobs_;
     std::shared_ptr<Job> checker_;
     std::size_t unfinished_ = 0;
-    Mailbox<std::shared_ptr<Job>> queue_;
+    BlockingQueue<std::shared_ptr<Job>> queue_;
     std::vector<std::jthread> threads_;
 };
 

@@ -38,11 +38,11 @@ bool can_launch(const Spec& spec, const DeviceInfo& device, const Size& size, co
 }
 
 /// Why the size is of no use, if it is not.
-std::optional<std::string> obstacle_to_preparing(const Apparatus& apparatus,
-                                                 const Setting& setting) {
+std::optional<std::string> obstacle_to_preparing(const SweepContext& context,
+                                                 const Problem& problem) {
     try {
-        check_arguments(apparatus.spec, setting.size, apparatus.first_rig().device());
-        apparatus.first_rig().prepare(setting);
+        check_arguments(context.spec, problem.size, context.first_runner().device());
+        context.first_runner().prepare(problem);
         return std::nullopt;
     } catch (const InputError& error) {
         return error.what();
@@ -81,24 +81,24 @@ std::vector<Size> awkward_sizes(const Size& size, bool larger) {
     return sizes;
 }
 
-void check_at_awkward_sizes(const Apparatus& apparatus, const Setting& tuned,
+void check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
                             std::vector<Trial>& trials) {
-    const Spec& spec = apparatus.spec;
-    Rig& rig = apparatus.first_rig();
-    const bool larger = check_arguments(spec, tuned.size, rig.device()) < cheap_bytes;
+    const Spec& spec = context.spec;
+    DeviceRunner& runner = context.first_runner();
+    const bool larger = check_arguments(spec, tuned.size, runner.device()) < cheap_bytes;
     int prepared = 0;
     for (const Size& size : awkward_sizes(tuned.size, larger)) {
         const auto due = [&](const Trial& trial) {
             return trial.awkward == AwkwardCheck::not_run &&
-                   can_launch(spec, rig.device(), size, trial);
+                   can_launch(spec, runner.device(), size, trial);
         };
         if (prepared == max_sizes_prepared || std::ranges::none_of(trials, due) ||
-            !can_launch(spec, rig.device(), size, {.config = spec.default_config})) {
+            !can_launch(spec, runner.device(), size, {.config = spec.default_config})) {
             continue;
         }
         ++prepared;
-        if (const auto obstacle = obstacle_to_preparing(apparatus, {size, tuned.cache})) {
-            apparatus.note(fmt::format(
+        if (const auto obstacle = obstacle_to_preparing(context, {size, tuned.cache})) {
+            context.note(fmt::format(
                 "What won at {} is served for no other size, since it could not be checked at one. "
                 "If the kernel needs certain sizes, say so in its constraints. {}",
                 to_string(tuned.size), *obstacle));
@@ -108,7 +108,7 @@ void check_at_awkward_sizes(const Apparatus& apparatus, const Setting& tuned,
             if (!due(trial)) {
                 continue;
             }
-            const Trial checked = rig.check(trial.config);
+            const Trial checked = runner.check(trial.config);
             const bool passed = checked.status == TrialStatus::ok;
             trial.awkward = passed ? AwkwardCheck::passed : AwkwardCheck::failed;
             if (!passed) {

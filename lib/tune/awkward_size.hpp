@@ -12,7 +12,7 @@ std::vector<Size> awkward_sizes(const Size& size, bool larger);
 
 /// Checks each trial's config against the default at the most awkward size that both can launch at,
 /// and sets its `awkward`. It stays `not_run` where there is no such size.
-void check_at_awkward_sizes(const Apparatus& apparatus, const Setting& tuned,
+void check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
                             std::vector<Trial>& trials);
 
 }  // namespace warpfit

@@ -5,16 +5,16 @@
 #include <set>
 
 #include "tune/awkward_size.hpp"
-#include "tune/rivals.hpp"
+#include "tune/pruning_thresholds.hpp"
 
 namespace warpfit {
 namespace {
 
-std::vector<Trial> servable_trials(const Spec& spec, const Ledger& ledger) {
+std::vector<Trial> servable_trials(const Spec& spec, const TrialSet& trial_set) {
     const Config default_defines = spec.rules.defines_of(spec.default_config);
     std::set<Config> covered;
     std::vector<Trial> servable;
-    for (Trial& trial : ledger.ranking()) {
+    for (Trial& trial : trial_set.ranking()) {
         const Config defines = spec.rules.defines_of(trial.config);
         const bool leads =
             (covered.size() < max_served_define_sets || defines == default_defines) &&
@@ -28,16 +28,16 @@ std::vector<Trial> servable_trials(const Spec& spec, const Ledger& ledger) {
 
 }  // namespace
 
-void conclude(const Apparatus& apparatus, SizeSweep& at_size, const Config& winner) {
-    const Spec& spec = apparatus.spec;
-    std::vector<Trial> trials = servable_trials(spec, at_size.ledger);
+void conclude(const SweepContext& context, SizeSweep& at_size, const Config& winner) {
+    const Spec& spec = context.spec;
+    std::vector<Trial> trials = servable_trials(spec, at_size.trial_set);
     std::vector<CompilePool::Future> builds;
     builds.reserve(trials.size());
     for (const Trial& trial : trials) {
-        builds.push_back(apparatus.compilers.compile(trial.config));
+        builds.push_back(context.compilers.compile(trial.config));
     }
     if (!spec.captured) {
-        check_at_awkward_sizes(apparatus, at_size.setting, trials);
+        check_at_awkward_sizes(context, at_size.problem, trials);
     }
     // A client launches one kernel, and is given nothing of a capture.
     const bool launchable = spec.alternatives.empty() && !spec.captured;
@@ -45,25 +45,25 @@ void conclude(const Apparatus& apparatus, SizeSweep& at_size, const Config& winn
     std::vector<Variant> variants;
     for (std::size_t index = 0; index < trials.size(); ++index) {
         const Trial& trial = trials[index];
-        at_size.ledger.put(trial);
+        at_size.trial_set.put(trial);
         // A newer compiler's variant is not the one that a trial from an earlier sweep verified.
         if (const auto& variant = builds[index].get().compiled.variant;
             launchable && variant && variant->hash == trial.binary_hash) {
             variants.push_back(*variant);
         }
         if (trial.config == winner && trial.awkward == AwkwardCheck::failed) {
-            apparatus.note(fmt::format("The winner at {} is served for no other size: it was {}",
-                                       to_string(at_size.key.size), trial.reason));
+            context.note(fmt::format("The winner at {} is served for no other size: it was {}",
+                                     to_string(at_size.key.size), trial.reason));
         }
         if (trial.finalist && trial.contended) {
-            apparatus.note("Another process was using the device, so the times may be too long.");
+            context.note("Another process was using the device, so the times may be too long.");
         }
     }
     Verdict verdict{.winner = winner, .baseline = spec.default_config};
-    if (at_size.occupancy_pick && at_size.ledger.find(*at_size.occupancy_pick) != nullptr) {
+    if (at_size.occupancy_pick && at_size.trial_set.find(*at_size.occupancy_pick) != nullptr) {
         verdict.occupancy_pick = at_size.occupancy_pick;
     }
-    apparatus.log.conclude(apparatus.device(), at_size.key, trials, verdict, variants);
+    context.storage.conclude(context.device(), at_size.key, trials, verdict, variants);
     at_size.verdict = std::move(verdict);
 }
 

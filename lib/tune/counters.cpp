@@ -2,27 +2,27 @@
 
 namespace warpfit {
 
-void read_counters(const Apparatus& apparatus, SizeSweep& at_size, const std::stop_token& stop) {
-    if (!apparatus.spec.alternatives.empty()) {
-        return apparatus.note(
+void read_counters(const SweepContext& context, SizeSweep& at_size, const std::stop_token& stop) {
+    if (!context.spec.alternatives.empty()) {
+        return context.note(
             "Hardware counters were not read: they describe one kernel, not a pipeline.");
     }
-    SweepRequest request = apparatus.request;
+    SweepRequest request = context.request;
     request.timer = Timer::events;
-    Rig rig(Worker(stop), apparatus.first_rig().device(), apparatus.spec, request,
-            apparatus.compilers, stop);
-    rig.prepare(at_size.setting);
-    for (Trial finalist : at_size.ledger.ranking()) {
+    DeviceRunner runner(Worker(stop), context.first_runner().device(), context.spec, request,
+                        context.compilers, stop);
+    runner.prepare(at_size.problem);
+    for (Trial finalist : at_size.trial_set.ranking()) {
         if (!finalist.finalist) {
             continue;
         }
-        Trial counted = rig.attempt(finalist.config,
-                                    [&](Trial& trial) { trial.metrics = rig.worker().count(); });
+        Trial counted = runner.attempt(
+            finalist.config, [&](Trial& trial) { trial.metrics = runner.worker().count(); });
         if (counted.status != TrialStatus::ok) {
-            return apparatus.note("Hardware counters were not read: " + counted.reason + ".");
+            return context.note("Hardware counters were not read: " + counted.reason + ".");
         }
         finalist.metrics.merge(counted.metrics);
-        at_size.ledger.put(std::move(finalist));
+        at_size.trial_set.put(std::move(finalist));
     }
 }
 

@@ -15,21 +15,21 @@ constexpr double energy_tie = 1.02;
 
 }  // namespace
 
-Config choose_by_energy(const Apparatus& apparatus, SizeSweep& at_size) {
+Config choose_by_energy(const SweepContext& context, SizeSweep& at_size) {
     std::vector<std::pair<Trial, std::vector<double>>> candidates;
     std::size_t rank = 0;
-    for (Trial& trial : at_size.ledger.ranking()) {
+    for (Trial& trial : at_size.trial_set.ranking()) {
         if (++rank <= energy_candidates || trial.finalist) {
             candidates.emplace_back(std::move(trial), std::vector<double>());
         }
     }
-    Rig& rig = apparatus.first_rig();
-    std::mt19937_64 random(apparatus.request.seed.value_or(std::random_device()()));
+    DeviceRunner& runner = context.first_runner();
+    std::mt19937_64 random(context.request.seed.value_or(std::random_device()()));
     for (int round = 0; round < energy_rounds; ++round) {
         std::ranges::shuffle(candidates, random);
         for (auto& candidate : candidates) {
-            const Trial run = rig.attempt(candidate.first.config, [&](Trial&) {
-                candidate.second.push_back(rig.worker().energy_uj());
+            const Trial run = runner.attempt(candidate.first.config, [&](Trial&) {
+                candidate.second.push_back(runner.worker().energy_uj());
             });
             if (run.status != TrialStatus::ok) {
                 throw Failure("energy could not be measured: " + run.reason);
@@ -46,7 +46,7 @@ Config choose_by_energy(const Apparatus& apparatus, SizeSweep& at_size) {
         trial.finalist = true;
         trial.tied = trial.config != winner.first.config &&
                      energy_of(candidate) < energy_tie * energy_of(winner);
-        at_size.ledger.put(trial);
+        at_size.trial_set.put(trial);
     }
     return winner.first.config;
 }

@@ -6,6 +6,6 @@ namespace warpfit {
 
 /// Measures the energy of the finalists and of other fast configs, and returns the thriftiest. One
 /// reading takes as long as hundreds of timings, so time narrows the field. Throws Failure.
-Config choose_by_energy(const Apparatus& apparatus, SizeSweep& at_size);
+Config choose_by_energy(const SweepContext& context, SizeSweep& at_size);
 
 }  // namespace warpfit

@@ -9,9 +9,9 @@
 #include <set>
 
 #include "base/hash.hpp"
-#include "tune/lanes.hpp"
 #include "tune/occupancy_pick.hpp"
-#include "tune/rivals.hpp"
+#include "tune/pruning_thresholds.hpp"
+#include "tune/runner_threads.hpp"
 #include "tune/trial_facts.hpp"
 
 namespace warpfit {
@@ -28,15 +28,15 @@ constexpr double watchdog_warning_us = 0.2e6;
 
 class Exploration {
 public:
-    Exploration(const Apparatus& apparatus, SizeSweep& at_size, const Errand& errand)
-        : apparatus_(apparatus),
-          spec_(apparatus.spec),
-          device_(apparatus.first_rig().device()),
+    Exploration(const SweepContext& context, SizeSweep& at_size, const ExploreOptions& options)
+        : context_(context),
+          spec_(context.spec),
+          device_(context.first_runner().device()),
           at_size_(at_size),
-          ledger_(at_size.ledger),
-          errand_(errand),
-          rivals_(spec_),
-          lanes_(apparatus.rigs, spec_, at_size.setting, *events_) {}
+          trial_set_(at_size.trial_set),
+          options_(options),
+          thresholds_(spec_),
+          runner_threads_(context.runners, spec_, at_size.problem, *events_) {}
 
     void run() {
         std::exception_ptr error;
@@ -60,67 +60,67 @@ public:
 
 private:
     void begin() {
-        const Space& space = ledger_.space();
+        const Space& space = trial_set_.space();
         space_size_ = static_cast<std::int64_t>(std::min<std::uint64_t>(
             space.total() <= max_counted ? space.count().valid : space.total(), INT64_MAX));
-        if (errand_.search) {
-            const SweepRequest& request = apparatus_.request;
+        if (options_.search) {
+            const SweepRequest& request = context_.request;
             // Larger defines mostly compile longer; left to the end, they would keep cores idle.
             search_ = make_search(space, {.strategy = parse_strategy(request.strategy),
                                           .seed = request.seed.value_or(std::random_device()()),
-                                          .priors = apparatus_.log.priors(at_size_.key),
+                                          .priors = context_.storage.priors(at_size_.key),
                                           .from_the_end = define_sets(spec_, 2) == 2});
         }
-        for (const Trial& trial : ledger_.trials()) {
+        for (const Trial& trial : trial_set_.trials()) {
             learn(trial);
         }
-        resumed_ = std::ssize(ledger_.trials());
+        resumed_ = std::ssize(trial_set_.trials());
         start(spec_.default_config);
-        for (const Config& config : errand_.wanted) {
-            if (ledger_.allows(config) && budget_left() > 0) {
+        for (const Config& config : options_.wanted) {
+            if (trial_set_.allows(config) && budget_left() > 0) {
                 start(config);
             }
         }
         top_up();
     }
 
-    bool out_of_time() const { return apparatus_.clock.seconds() > errand_.deadline_s; }
+    bool out_of_time() const { return context_.clock.seconds() > options_.deadline_s; }
 
     bool done() const {
-        const bool has_default = ledger_.find(spec_.default_config) != nullptr;
+        const bool has_default = trial_set_.find(spec_.default_config) != nullptr;
         return prepared_ && (pending_.empty() || (out_of_time() && has_default));
     }
 
     /// Keeps the trials that were running, whatever ended the exploration.
     void end() {
-        lanes_.finish();
-        apparatus_.compilers.drop_waiting();
+        runner_threads_.finish();
+        context_.compilers.drop_waiting();
         while (auto event = events_->pop(0ms)) {
             if (auto* trial = std::get_if<Trial>(&*event)) {
                 handle(*trial);
             }
         }
-        ledger_.reorder(started_);
+        trial_set_.reorder(started_);
     }
 
     std::int64_t budget_left() const {
-        return errand_.budget.value_or(INT64_MAX) - std::ssize(ledger_.trials()) -
+        return options_.budget.value_or(INT64_MAX) - std::ssize(trial_set_.trials()) -
                std::ssize(pending_);
     }
 
     /// How many configs may be under way. More keep the cores busy; fewer are better chosen.
     std::int64_t window() const {
-        const auto cores = static_cast<std::int64_t>(apparatus_.compilers.width());
-        const std::int64_t lanes = std::ssize(apparatus_.rigs);
+        const auto cores = static_cast<std::int64_t>(context_.compilers.width());
+        const std::int64_t runners = std::ssize(context_.runners);
         const auto compilable = static_cast<std::int64_t>(define_sets(spec_, cores));
         if (!device_.is_gpu) {
             return compilable;
         }
-        if (apparatus_.request.strategy != "guided") {
-            return 4 * (cores + lanes);
+        if (context_.request.strategy != "guided") {
+            return 4 * (cores + runners);
         }
-        return std::min(compilable + 2 * lanes,
-                        std::max(2 * lanes, errand_.budget.value_or(INT64_MAX) / 5));
+        return std::min(compilable + 2 * runners,
+                        std::max(2 * runners, options_.budget.value_or(INT64_MAX) / 5));
     }
 
     void top_up() {
@@ -129,7 +129,7 @@ private:
             return;
         }
         const bool pick_to_come = !prepared_ && device_.device_class.backend != Backend::opencl;
-        while (!exhausted_ && (errand_.budget || !search_->converged())) {
+        while (!exhausted_ && (options_.budget || !search_->converged())) {
             const std::int64_t room =
                 std::min(window() - std::ssize(pending_), budget_left() - (pick_to_come ? 1 : 0));
             if (room <= 0) {
@@ -138,7 +138,7 @@ private:
             const std::vector<Point> points = search_->ask(room);
             exhausted_ = std::ssize(points) < room;
             for (const Point& point : points) {
-                if (const Config config = ledger_.space().config(point); is_in_shard(config)) {
+                if (const Config config = trial_set_.space().config(point); is_in_shard(config)) {
                     start(config);
                 }
             }
@@ -147,7 +147,7 @@ private:
 
     /// Where there are enough sets of defines, each goes to one shard, which alone compiles it.
     bool is_in_shard(const Config& config) const {
-        const SweepRequest& request = apparatus_.request;
+        const SweepRequest& request = context_.request;
         if (request.shard_count == 1) {
             return true;
         }
@@ -159,7 +159,7 @@ private:
     }
 
     void start(const Config& config) {
-        if (ledger_.find(config) != nullptr || !pending_.insert(config).second) {
+        if (trial_set_.find(config) != nullptr || !pending_.insert(config).second) {
             return;
         }
         started_.push_back(config);
@@ -168,7 +168,7 @@ private:
             return;
         }
         compiling_.push_back(config);
-        apparatus_.compilers.compile(config, [events = events_, config](const auto& build) {
+        context_.compilers.compile(config, [events = events_, config](const auto& build) {
             events->push(CompiledConfig{config, build});
         });
     }
@@ -178,17 +178,17 @@ private:
             return;
         }
         if (!reference.unwritten.empty()) {
-            apparatus_.note(
+            context_.note(
                 fmt::format("The default config never writes to {}, so that output proves nothing.",
                             fmt::join(reference.unwritten, ", ")));
         }
         if (device_.watchdog && reference.time_us > watchdog_warning_us) {
-            apparatus_.note(fmt::format(
+            context_.note(fmt::format(
                 "{} drives a display, whose watchdog ends kernels after a few seconds. The default "
                 "config takes {:.1f} s, so slower ones may be recorded as crashed.",
                 device_.id, reference.time_us / 1e6));
         }
-        at_size_.occupancy_pick = occupancy_pick(spec_, ledger_.space(), at_size_.key.size,
+        at_size_.occupancy_pick = occupancy_pick(spec_, trial_set_.space(), at_size_.key.size,
                                                  facts_of(device_), reference.suggested_block);
         if (at_size_.occupancy_pick && budget_left() > 0) {
             start(*at_size_.occupancy_pick);
@@ -208,8 +208,8 @@ private:
             if (ready) {
                 note_compile_time(config, ready.mapped().get());
                 const bool prunes = space_size_ > unpruned_space && config != spec_.default_config;
-                lanes_.measure(
-                    {config, ready.mapped(), prunes ? rivals_.of(config) : std::nullopt});
+                runner_threads_.measure(
+                    {config, ready.mapped(), prunes ? thresholds_.of(config) : std::nullopt});
             }
             return !ready.empty();
         });
@@ -230,19 +230,19 @@ private:
         if (const auto charged = compile_ms_.extract(trial.config)) {
             trial.compile_ms = charged.mapped();
         }
-        trial.elapsed_s = apparatus_.clock.seconds();
-        apparatus_.log.record(apparatus_.device(), at_size_.key, trial);
+        trial.elapsed_s = context_.clock.seconds();
+        context_.storage.record(context_.device(), at_size_.key, trial);
         pending_.erase(trial.config);
         learn(trial);
-        ledger_.put(std::move(trial));
+        trial_set_.put(std::move(trial));
     }
 
     static void handle(const std::exception_ptr& error) { std::rethrow_exception(error); }
 
     void learn(const Trial& trial) {
-        rivals_.add(trial);
-        const auto point = search_ ? ledger_.space().find(trial.config) : std::nullopt;
-        if (point && ledger_.space().contains(*point)) {
+        thresholds_.add(trial);
+        const auto point = search_ ? trial_set_.space().find(trial.config) : std::nullopt;
+        if (point && trial_set_.space().contains(*point)) {
             search_->tell(
                 *point, trial.timed() ? std::optional(trial.timing.time_us) : std::nullopt,
                 trial.occupancy > 0
@@ -252,33 +252,33 @@ private:
     }
 
     void report() {
-        const double now_s = apparatus_.clock.seconds();
+        const double now_s = context_.clock.seconds();
         if (now_s < next_report_s_ && !pending_.empty()) {
             return;
         }
         next_report_s_ = now_s + 0.05;
         SweepProgress progress{.phase = "searching", .size = at_size_.key.size};
-        progress.tried = std::ssize(ledger_.trials());
+        progress.tried = std::ssize(trial_set_.trials());
         progress.planned =
-            std::max(progress.tried, std::min(space_size_, errand_.budget.value_or(INT64_MAX)));
+            std::max(progress.tried, std::min(space_size_, options_.budget.value_or(INT64_MAX)));
         if (const auto fresh = static_cast<double>(progress.tried - resumed_); fresh > 0) {
             const auto left = static_cast<double>(progress.planned - progress.tried);
             progress.seconds_left = std::min(left * (now_s - began_s_) / fresh,
-                                             std::max(0.0, errand_.deadline_s - now_s));
+                                             std::max(0.0, options_.deadline_s - now_s));
         }
-        if (const Trial* best = ledger_.fastest()) {
+        if (const Trial* best = trial_set_.fastest()) {
             progress.best = *best;
         }
-        apparatus_.report(std::move(progress));
+        context_.report(std::move(progress));
     }
 
-    const Apparatus& apparatus_;
+    const SweepContext& context_;
     const Spec& spec_;
     const DeviceInfo device_;
     SizeSweep& at_size_;
-    Ledger& ledger_;
-    const Errand& errand_;
-    Rivals rivals_;
+    TrialSet& trial_set_;
+    const ExploreOptions& options_;
+    PruningThresholds thresholds_;
     std::unique_ptr<Search> search_;
     bool exhausted_ = false;
     bool prepared_ = false;
@@ -293,18 +293,19 @@ private:
 
     std::int64_t space_size_ = 0;
     std::int64_t resumed_ = 0;
-    double began_s_ = apparatus_.clock.seconds();
+    double began_s_ = context_.clock.seconds();
     double next_report_s_ = 0;
 
     /// Compilations may end after the exploration has.
-    std::shared_ptr<Mailbox<SweepEvent>> events_ = std::make_shared<Mailbox<SweepEvent>>();
-    Lanes lanes_;
+    std::shared_ptr<BlockingQueue<SweepEvent>> events_ =
+        std::make_shared<BlockingQueue<SweepEvent>>();
+    RunnerThreads runner_threads_;
 };
 
 }  // namespace
 
-void explore(const Apparatus& apparatus, SizeSweep& at_size, const Errand& errand) {
-    Exploration(apparatus, at_size, errand).run();
+void explore(const SweepContext& context, SizeSweep& at_size, const ExploreOptions& options) {
+    Exploration(context, at_size, options).run();
 }
 
 }  // namespace warpfit

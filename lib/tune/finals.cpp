@@ -5,7 +5,7 @@
 #include <set>
 
 #include "measure/statistics.hpp"
-#include "tune/pace.hpp"
+#include "tune/timing_policy.hpp"
 
 namespace warpfit {
 namespace {
@@ -25,25 +25,24 @@ struct Finalist {
 
 class Finals {
 public:
-    Finals(const Apparatus& apparatus, SizeSweep& at_size, double deadline_s)
-        : apparatus_(apparatus),
-          rig_(apparatus.first_rig()),
-          pace_(pace_of(rig_.device())),
+    Finals(const SweepContext& context, SizeSweep& at_size, double deadline_s)
+        : context_(context),
+          runner_(context.first_runner()),
+          policy_(timing_policy_of(runner_.device())),
           at_size_(at_size),
           deadline_s_(deadline_s),
-          random_(apparatus.request.seed.value_or(std::random_device()())) {}
+          random_(context.request.seed.value_or(std::random_device()())) {}
 
-    std::optional<Config> hold(const std::vector<Config>& guests) {
-        rig_.prepare(at_size_.setting);
-        for (const auto& config : {std::optional(apparatus_.spec.default_config),
-                                   at_size_.incumbent, at_size_.occupancy_pick}) {
+    std::optional<Config> hold(const std::vector<Config>& neighbour_configs) {
+        runner_.prepare(at_size_.problem);
+        for (const auto& config : {std::optional(context_.spec.default_config), at_size_.incumbent,
+                                   at_size_.occupancy_pick}) {
             if (config) {
                 admit(*config);
             }
         }
-        std::ranges::for_each(guests, [&](const Config& guest) { admit(guest); });
-        std::ranges::for_each(apparatus_.request.finalists,
-                              [&](const Config& each) { admit(each); });
+        std::ranges::for_each(neighbour_configs, [&](const Config& config) { admit(config); });
+        std::ranges::for_each(context_.request.finalists, [&](const Config& each) { admit(each); });
         admit_best_of_each_alternative();
         admit_leaders(std::nullopt);
         run_rounds();
@@ -57,7 +56,7 @@ public:
     }
 
 private:
-    bool out_of_time() const { return apparatus_.clock.seconds() > deadline_s_; }
+    bool out_of_time() const { return context_.clock.seconds() > deadline_s_; }
 
     bool is_finalist(const Config& config) const {
         return std::ranges::any_of(
@@ -75,20 +74,20 @@ private:
         attempted.timing = attempted.finalist ? trial.timing : Timing{};
         trial = std::move(attempted);
         if (!trial.finalist) {
-            apparatus_.log.record(apparatus_.device(), at_size_.key, trial);
-            at_size_.ledger.put(trial);
+            context_.storage.record(context_.device(), at_size_.key, trial);
+            at_size_.trial_set.put(trial);
         }
         return trial.finalist;
     }
 
     bool admit(const Config& config) {
-        const Trial* known = at_size_.ledger.find(config);
+        const Trial* known = at_size_.trial_set.find(config);
         if (known == nullptr || !known->timed() || is_finalist(config)) {
             return false;
         }
         Trial trial = *known;
         trial.finalist = false;
-        if (!survives(trial, rig_.check(config))) {
+        if (!survives(trial, runner_.check(config))) {
             return false;
         }
         finalists_.push_back({std::move(trial)});
@@ -97,8 +96,8 @@ private:
 
     void admit_best_of_each_alternative() {
         std::set<const Alternative*> seen = {nullptr};
-        for (const Trial& trial : at_size_.ledger.ranking()) {
-            if (seen.insert(alternative_of(apparatus_.spec, trial.config)).second) {
+        for (const Trial& trial : at_size_.trial_set.ranking()) {
+            if (seen.insert(alternative_of(context_.spec, trial.config)).second) {
                 admit(trial.config);
             }
         }
@@ -109,11 +108,12 @@ private:
         std::size_t leaders = 0;
         bool admitted = false;
         double best_us = 0;
-        for (const Trial& trial : at_size_.ledger.ranking()) {
+        for (const Trial& trial : at_size_.trial_set.ranking()) {
             const double time_us = trial.timing.time_us;
             if (leaders == most_leaders ||
-                (bar_us ? time_us >= *bar_us
-                        : leaders >= least_leaders && time_us > best_us * pace_.finalist_within)) {
+                (bar_us
+                     ? time_us >= *bar_us
+                     : leaders >= least_leaders && time_us > best_us * policy_.finalist_within)) {
                 break;
             }
             const bool was_in = is_finalist(trial.config);
@@ -129,10 +129,10 @@ private:
     bool take_turn(Finalist& finalist) {
         const double each_us = finalist.trial.timing.time_us;
         const int warm_ups = each_us < long_run_us ? 1 : 0;
-        const int runs = static_cast<int>(std::clamp(pace_.trial_us / 20 / each_us, 1.0, 9.0));
+        const int runs = static_cast<int>(std::clamp(policy_.trial_us / 20 / each_us, 1.0, 9.0));
         std::vector<double> times;
-        const Trial attempted = rig_.attempt(finalist.trial.config, [&](Trial& trial) {
-            times = rig_.sample(trial, warm_ups + runs, each_us);
+        const Trial attempted = runner_.attempt(finalist.trial.config, [&](Trial& trial) {
+            times = runner_.sample(trial, warm_ups + runs, each_us);
         });
         if (!survives(finalist.trial, attempted)) {
             return false;
@@ -149,14 +149,14 @@ private:
         const Stopwatch clock;
         for (int round = 0; round < most_rounds && !finalists_.empty(); ++round) {
             if (round >= least_rounds &&
-                (clock.seconds() > pace_.finals_s || out_of_time() || settled())) {
+                (clock.seconds() > policy_.finals_s || out_of_time() || settled())) {
                 break;
             }
-            apparatus_.report({.phase = "confirming",
-                               .size = at_size_.key.size,
-                               .tried = std::ssize(at_size_.ledger.trials()),
-                               .planned = std::ssize(at_size_.ledger.trials()),
-                               .best = fastest()});
+            context_.report({.phase = "confirming",
+                             .size = at_size_.key.size,
+                             .tried = std::ssize(at_size_.trial_set.trials()),
+                             .planned = std::ssize(at_size_.trial_set.trials()),
+                             .best = fastest()});
             std::ranges::shuffle(finalists_, random_);
             for (auto finalist = finalists_.begin(); finalist != finalists_.end();) {
                 finalist = take_turn(*finalist) ? finalist + 1 : finalists_.erase(finalist);
@@ -168,11 +168,12 @@ private:
     bool settled() const {
         const Trial& best = fastest();
         const auto precise = [&](const Trial& trial) {
-            return relative_error(trial.timing) < pace_.tie_margin / 2;
+            return relative_error(trial.timing) < policy_.tie_margin / 2;
         };
         return std::ranges::all_of(finalists_, [&](const Finalist& each) {
-            const double margin = each.trial.config == at_size_.incumbent ? pace_.replacement_margin
-                                                                          : pace_.tie_margin;
+            const double margin = each.trial.config == at_size_.incumbent
+                                      ? policy_.replacement_margin
+                                      : policy_.tie_margin;
             return &each.trial == &best || (precise(best) && precise(each.trial)) ||
                    clearly_faster(best.timing, each.trial.timing, margin);
         });
@@ -191,28 +192,28 @@ private:
         Trial winner = fastest();
         for (const auto& [trial, rounds_us] : finalists_) {
             if (trial.config == at_size_.incumbent &&
-                !clearly_faster(fastest().timing, trial.timing, pace_.replacement_margin)) {
+                !clearly_faster(fastest().timing, trial.timing, policy_.replacement_margin)) {
                 winner = trial;
             }
         }
-        Ledger& ledger = at_size_.ledger;
-        for (Trial earlier : std::vector(ledger.trials())) {
+        TrialSet& trial_set = at_size_.trial_set;
+        for (Trial earlier : std::vector(trial_set.trials())) {
             if (std::exchange(earlier.finalist, false)) {
                 earlier.tied = false;
-                ledger.put(std::move(earlier));
+                trial_set.put(std::move(earlier));
             }
         }
         for (auto& [trial, rounds_us] : finalists_) {
             trial.tied = trial.config != winner.config &&
-                         !clearly_faster(winner.timing, trial.timing, pace_.tie_margin);
-            ledger.put(trial);
+                         !clearly_faster(winner.timing, trial.timing, policy_.tie_margin);
+            trial_set.put(trial);
         }
         return winner.config;
     }
 
-    const Apparatus& apparatus_;
-    Rig& rig_;
-    const Pace& pace_;
+    const SweepContext& context_;
+    DeviceRunner& runner_;
+    const TimingPolicy& policy_;
     SizeSweep& at_size_;
     double deadline_s_;
     std::mt19937_64 random_;
@@ -221,9 +222,9 @@ private:
 
 }  // namespace
 
-std::optional<Config> hold_finals(const Apparatus& apparatus, SizeSweep& at_size,
-                                  const std::vector<Config>& guests, double deadline_s) {
-    return Finals(apparatus, at_size, deadline_s).hold(guests);
+std::optional<Config> hold_finals(const SweepContext& context, SizeSweep& at_size,
+                                  const std::vector<Config>& neighbour_configs, double deadline_s) {
+    return Finals(context, at_size, deadline_s).hold(neighbour_configs);
 }
 
 }  // namespace warpfit

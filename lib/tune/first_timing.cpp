@@ -8,7 +8,7 @@
 #include "base/hash.hpp"
 #include "measure/host_data.hpp"
 #include "measure/statistics.hpp"
-#include "tune/pace.hpp"
+#include "tune/timing_policy.hpp"
 #include "tune/trial_facts.hpp"
 
 namespace warpfit {
@@ -18,40 +18,42 @@ constexpr int least_samples = 3;
 constexpr int usual_samples = 6;
 constexpr std::size_t most_samples = 100;
 
-void time_until_stable(Rig& rig, Trial& trial, std::optional<double> rival_us) {
-    const Pace& pace = pace_of(rig.device());
+void time_until_stable(DeviceRunner& runner, Trial& trial, std::optional<double> threshold_us) {
+    const TimingPolicy& policy = timing_policy_of(runner.device());
     const auto loses = [&](double time_us, double ratio) {
-        return rival_us && time_us > std::max(*rival_us * ratio, pace.worth_pruning_us);
+        return threshold_us && time_us > std::max(*threshold_us * ratio, policy.worth_pruning_us);
     };
     const auto prune = [&](double time_us) {
         trial.status = TrialStatus::pruned;
-        trial.reason = fmt::format("{:.1f} times slower than the best so far", time_us / *rival_us);
+        trial.reason =
+            fmt::format("{:.1f} times slower than the best so far", time_us / *threshold_us);
         trial.timing = summarise({time_us});
     };
 
     // The checked run is the warm-up. On a GPU a cold run is slower, but not by this much.
-    const double cold_us = rig.verify(trial);
+    const double cold_us = runner.verify(trial);
     if (trial.status != TrialStatus::ok) {
         return;
     }
-    if (rig.device().is_gpu && loses(cold_us - pace.worth_pruning_us, 2 * pace.clear_loss)) {
+    if (runner.device().is_gpu && loses(cold_us - policy.worth_pruning_us, 2 * policy.clear_loss)) {
         return prune(cold_us);
     }
-    std::vector<double> times = rig.sample(trial, 1, cold_us);
+    std::vector<double> times = runner.sample(trial, 1, cold_us);
     const double first_us = times.at(0);
-    if (loses(std::min(first_us, cold_us), pace.clear_loss)) {
+    if (loses(std::min(first_us, cold_us), policy.clear_loss)) {
         return prune(first_us);
     }
-    const double affordable = pace.trial_us / first_us;
+    const double affordable = policy.trial_us / first_us;
     const int batch =
         static_cast<int>(std::clamp<double>(affordable, least_samples, usual_samples));
     do {
-        const std::vector<double> more = rig.sample(trial, batch - (times.size() == 1), first_us);
+        const std::vector<double> more =
+            runner.sample(trial, batch - (times.size() == 1), first_us);
         times.insert(times.end(), more.begin(), more.end());
         trial.timing = summarise(times);
-    } while (relative_error(trial.timing) > pace.wanted_error && times.size() < most_samples &&
-             std::reduce(times.begin(), times.end()) < pace.trial_us &&
-             !(rival_us && trial.timing.low_us > *rival_us * pace.clear_loss));
+    } while (relative_error(trial.timing) > policy.wanted_error && times.size() < most_samples &&
+             std::reduce(times.begin(), times.end()) < policy.trial_us &&
+             !(threshold_us && trial.timing.low_us > *threshold_us * policy.clear_loss));
 }
 
 }  // namespace
@@ -73,11 +75,11 @@ std::string FirstTiming::identity(const DeviceInfo& device, const std::string& b
     return hasher.hash();
 }
 
-Trial FirstTiming::measure(Rig& rig, const Config& config, const std::string& binary_hash,
-                           std::optional<double> rival_us) {
+Trial FirstTiming::measure(DeviceRunner& runner, const Config& config,
+                           const std::string& binary_hash, std::optional<double> threshold_us) {
     std::string key;
-    Trial result = rig.attempt(config, [&](Trial& trial) {
-        key = identity(rig.device(), binary_hash, trial);
+    Trial result = runner.attempt(config, [&](Trial& trial) {
+        key = identity(runner.device(), binary_hash, trial);
         std::unique_lock lock(mutex_);
         if (const auto twin = outcomes_.find(key); twin != outcomes_.end()) {
             trial.status = twin->second.status;
@@ -87,7 +89,7 @@ Trial FirstTiming::measure(Rig& rig, const Config& config, const std::string& bi
             return;
         }
         lock.unlock();
-        time_until_stable(rig, trial, rival_us);
+        time_until_stable(runner, trial, threshold_us);
     });
     if (!key.empty()) {
         const std::scoped_lock lock(mutex_);

@@ -5,19 +5,19 @@
 #include <optional>
 #include <string>
 
-#include "tune/rig.hpp"
+#include "tune/device_runner.hpp"
 
 namespace warpfit {
 
-/// Checks and times the configs of one size for the first time. Several rigs may share it.
+/// Checks and times the configs of one size for the first time. Several runners may share it.
 class FirstTiming {
 public:
     FirstTiming(const Spec& spec, Size size) : spec_(spec), size_(std::move(size)) {}
 
-    /// A config that loses clearly to `rival_us` is pruned. One that has the same binary, launch
-    /// and arguments as an earlier one takes that one's result.
-    Trial measure(Rig& rig, const Config& config, const std::string& binary_hash,
-                  std::optional<double> rival_us);
+    /// A config that loses clearly to `threshold_us` is pruned. One that has the same binary,
+    /// launch and arguments as an earlier one takes that one's result.
+    Trial measure(DeviceRunner& runner, const Config& config, const std::string& binary_hash,
+                  std::optional<double> threshold_us);
 
 private:
     std::string identity(const DeviceInfo& device, const std::string& binary_hash,

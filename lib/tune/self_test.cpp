@@ -30,7 +30,7 @@ __global__ void count(int* y, int n, int skew) {
     if (i < n) y[i] = i + skew;
 })";
 
-class NoLog final : public SweepLog {
+class NoStorage final : public SweepStorage {
     History history(const SeriesKey&) override { return {}; }
     std::vector<Prior> priors(const SeriesKey&) override { return {}; }
     void record(const DeviceInfo&, const SeriesKey&, const Trial&) override {}
@@ -50,9 +50,9 @@ std::optional<std::string> self_test(const DeviceInfo& device) {
          self_test_spec,
          {{"count.cu", self_test_source}, {"y.npy", npy_file(ElementType::int32, bytes)}}});
     try {
-        NoLog log;
+        NoStorage storage;
         const SweepResult result =
-            run_sweep(spec, {.device = device.id, .strategy = "exhaustive"}, log, {}, {});
+            run_sweep(spec, {.device = device.id, .strategy = "exhaustive"}, storage, {}, {});
         for (const Trial& trial : result.results.at(0).trials) {
             const bool wrong_on_purpose = trial.config.at("skew") != Scalar(std::int64_t{0});
             if (trial.status != (wrong_on_purpose ? TrialStatus::wrong_output : TrialStatus::ok)) {

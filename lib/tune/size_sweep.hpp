@@ -7,27 +7,27 @@
 #include <vector>
 
 #include "base/stopwatch.hpp"
-#include "tune/ledger.hpp"
-#include "tune/rig.hpp"
-#include "tune/sweep_log.hpp"
+#include "tune/device_runner.hpp"
+#include "tune/sweep_storage.hpp"
+#include "tune/trial_set.hpp"
 
 namespace warpfit {
 
 /// What all sizes of a sweep share.
-struct Apparatus {
+struct SweepContext {
     const Spec& spec;
     const SweepRequest& request;
     CompilePool& compilers;
-    std::vector<std::unique_ptr<Rig>> rigs;  ///< On identical devices.
-    SweepLog& log;
+    std::vector<std::unique_ptr<DeviceRunner>> runners;  ///< On identical devices.
+    SweepStorage& storage;
     const Stopwatch& clock;  ///< Since the sweep got its device.
     std::function<void(const std::string&)> note;
     std::function<void(SweepProgress)> report;
 
-    Rig& first_rig() const { return *rigs.front(); }
+    DeviceRunner& first_runner() const { return *runners.front(); }
     /// With the compiler's version, if the default config has been compiled.
     DeviceInfo device() const {
-        DeviceInfo device = first_rig().device();
+        DeviceInfo device = first_runner().device();
         device.compiler_version = compilers.compile(spec.default_config).get().compiler_version;
         return device;
     }
@@ -36,8 +36,8 @@ struct Apparatus {
 /// The state of a sweep at one size.
 struct SizeSweep {
     SeriesKey key;
-    Setting setting;
-    Ledger ledger;
+    Problem problem;
+    TrialSet trial_set;
     std::optional<Config> incumbent;  ///< The winner that is being served.
     std::optional<Config> occupancy_pick;
     std::optional<Verdict> verdict;

@@ -20,27 +20,27 @@ namespace warpfit {
 namespace {
 
 constexpr std::size_t neighbours_for_each_axis = 2;
-constexpr std::size_t guests_from_each_neighbour = 3;
+constexpr std::size_t configs_from_each_neighbour = 3;
 constexpr double search_share_of_time = 0.8;
 
 /// Whether a stored failure may have been the fault of a limit or a tool that has since changed.
-bool deserves_another_try(const Trial& trial, const Apparatus& apparatus) {
+bool deserves_another_try(const Trial& trial, const SweepContext& context) {
     if (trial.status == TrialStatus::timed_out) {
         const auto number = trial.reason.find_first_of("0123456789");
         return number != std::string::npos &&
-               std::strtod(&trial.reason[number], nullptr) < apparatus.request.timeout_s * 0.999;
+               std::strtod(&trial.reason[number], nullptr) < context.request.timeout_s * 0.999;
     }
     return trial.status == TrialStatus::compile_failed &&
-           trial.compiler_version != apparatus.device().compiler_version;
+           trial.compiler_version != context.device().compiler_version;
 }
 
 class Sweep {
 public:
-    Sweep(const Spec& spec, const SweepRequest& request, SweepLog& log,
+    Sweep(const Spec& spec, const SweepRequest& request, SweepStorage& storage,
           const std::function<void(const SweepProgress&)>& on_progress, std::stop_token stop)
         : spec_(spec),
           request_(request),
-          log_(log),
+          storage_(storage),
           on_progress_(on_progress),
           stop_(std::move(stop)),
           sizes_(sizes_to_sweep(spec, request)) {
@@ -57,7 +57,7 @@ public:
         }
         for (const SizeSweep& at_size : at_sizes_) {
             result_.results.push_back(
-                {at_size.key, at_size.verdict, spec_.default_config, at_size.ledger.trials()});
+                {at_size.key, at_size.verdict, spec_.default_config, at_size.trial_set.trials()});
         }
         return std::move(result_);
     }
@@ -76,7 +76,7 @@ private:
     }
 
     void set_up() {
-        apparatus_.reset();
+        context_.reset();
         locks_.clear();
         Worker worker(stop_);
         std::vector<DeviceInfo> devices = devices_for(worker, spec_, request_.device);
@@ -96,17 +96,17 @@ private:
         compilers_.emplace(spec_, target_of(devices.front()), toolchain_of(devices.front()), stop_);
         compilers_->compile(spec_.default_config);
         compilers_->checker();
-        apparatus_.emplace(
-            Apparatus{.spec = spec_,
-                      .request = request_,
-                      .compilers = *compilers_,
-                      .log = log_,
-                      .clock = clock_,
-                      .note = [this](const std::string& text) { note(text); },
-                      .report = [this](SweepProgress now) { report(std::move(now)); }});
-        add_rig(std::move(worker), devices.front());
+        context_.emplace(
+            SweepContext{.spec = spec_,
+                         .request = request_,
+                         .compilers = *compilers_,
+                         .storage = storage_,
+                         .clock = clock_,
+                         .note = [this](const std::string& text) { note(text); },
+                         .report = [this](SweepProgress now) { report(std::move(now)); }});
+        add_runner(std::move(worker), devices.front());
         for (std::size_t index = 1; index < devices.size(); ++index) {
-            add_rig(Worker(stop_), devices[index]);
+            add_runner(Worker(stop_), devices[index]);
         }
     }
 
@@ -134,42 +134,43 @@ private:
         }
     }
 
-    void add_rig(Worker worker, const DeviceInfo& device) {
-        auto rig =
-            std::make_unique<Rig>(std::move(worker), device, spec_, request_, *compilers_, stop_);
-        if (request_.timer && rig->timer().timer != *request_.timer) {
+    void add_runner(Worker worker, const DeviceInfo& device) {
+        auto runner = std::make_unique<DeviceRunner>(std::move(worker), device, spec_, request_,
+                                                     *compilers_, stop_);
+        if (request_.timer && runner->timer().timer != *request_.timer) {
             throw InputError(
-                fmt::format("{} cannot be timed with CUPTI. {}", device.id, rig->timer().note));
+                fmt::format("{} cannot be timed with CUPTI. {}", device.id, runner->timer().note));
         }
-        if (!rig->timer().note.empty()) {
+        if (!runner->timer().note.empty()) {
             note(fmt::format(
                 "Timed with events, which add some microseconds to each run, since CUPTI "
                 "is not available ({}).",
-                rig->timer().note));
+                runner->timer().note));
         }
-        if (apparatus_->rigs.empty() ||
-            rig->timer().timer == apparatus_->first_rig().timer().timer) {
-            apparatus_->rigs.push_back(std::move(rig));
+        if (context_->runners.empty() ||
+            runner->timer().timer == context_->first_runner().timer().timer) {
+            context_->runners.push_back(std::move(runner));
         }
     }
 
     SizeSweep open_size(const Size& size) const {
-        const Setting setting{size, request_.cache.value_or(spec_.cache),
+        const Problem problem{size, request_.cache.value_or(spec_.cache),
                               references_apply(spec_, size)};
         const SeriesKey key{.kernel_hash = spec_.hash,
                             .device_key = result_.device.device_class.key(),
                             .size = size,
                             .objective = request_.objective,
-                            .timer = apparatus_->first_rig().timer().timer,
-                            .cache = setting.cache};
-        SweepLog::History history = log_.history(key);
+                            .timer = context_->first_runner().timer().timer,
+                            .cache = problem.cache};
+        SweepStorage::History history = storage_.history(key);
         if (request_.budget != 0) {
             std::erase_if(history.trials, [&](const Trial& trial) {
-                return deserves_another_try(trial, *apparatus_);
+                return deserves_another_try(trial, *context_);
             });
         }
         const Space space(spec_, size, facts_of(result_.device));
-        return {key, setting, Ledger(space, spec_.default_config, history.trials), history.winner};
+        return {key, problem, TrialSet(space, spec_.default_config, history.trials),
+                history.winner};
     }
 
     /// When the next of `steps_left` steps should end, if all are to end at `share` of the time.
@@ -183,18 +184,18 @@ private:
         std::optional<std::int64_t> budget = request_.budget;
         if (budget && sizes_.size() > 1) {
             *budget -= std::min<std::int64_t>(
-                *budget / 4, neighbours_for_each_axis * guests_from_each_neighbour);
+                *budget / 4, neighbours_for_each_axis * configs_from_each_neighbour);
         }
         std::vector<std::string> errors;
         for (size_index_ = 0; size_index_ < sizes_.size(); ++size_index_) {
             SizeSweep& at_size = at_sizes_.emplace_back(open_size(sizes_[size_index_]));
             try {
                 explore(
-                    *apparatus_, at_size,
+                    *context_, at_size,
                     {.search = true,
                      .budget = budget,
                      .deadline_s = deadline_s(search_share_of_time, sizes_.size() - size_index_)});
-                result_.device = apparatus_->device();
+                result_.device = context_->device();
                 usable_.push_back(size_index_);
             } catch (const NoReference& error) {
                 errors.emplace_back(error.what());
@@ -207,22 +208,23 @@ private:
     }
 
     /// The leaders of the nearest sizes. Timing them here tells selection how a config travels.
-    std::vector<Config> guests_for(std::size_t index) const {
+    std::vector<Config> neighbour_configs_for(std::size_t index) const {
         std::vector<std::size_t> others = usable_;
         std::erase(others, index);
         std::ranges::stable_sort(others, {}, [&](std::size_t other) {
             return size_distance(sizes_[index], sizes_[other]);
         });
         others.resize(std::min(others.size(), neighbours_for_each_axis * sizes_[index].size()));
-        std::vector<Config> guests;
-        for (std::size_t rank = 0; rank < guests_from_each_neighbour; ++rank) {
+        std::vector<Config> neighbour_configs;
+        for (std::size_t rank = 0; rank < configs_from_each_neighbour; ++rank) {
             for (const std::size_t other : others) {
-                if (const auto ranking = at_sizes_[other].ledger.ranking(); rank < ranking.size()) {
-                    guests.push_back(ranking[rank].config);
+                if (const auto ranking = at_sizes_[other].trial_set.ranking();
+                    rank < ranking.size()) {
+                    neighbour_configs.push_back(ranking[rank].config);
                 }
             }
         }
-        return guests;
+        return neighbour_configs;
     }
 
     void confirm_each_size() {
@@ -231,31 +233,33 @@ private:
             size_index_ = usable_[step];
             SizeSweep& at_size = at_sizes_[size_index_];
             const double deadline = deadline_s(1, usable_.size() - step);
-            const std::vector<Config> guests = guests_for(size_index_);
-            if (!guests.empty()) {
-                explore(*apparatus_, at_size,
-                        {.wanted = guests, .budget = request_.budget, .deadline_s = deadline});
+            const std::vector<Config> neighbour_configs = neighbour_configs_for(size_index_);
+            if (!neighbour_configs.empty()) {
+                explore(*context_, at_size,
+                        {.wanted = neighbour_configs,
+                         .budget = request_.budget,
+                         .deadline_s = deadline});
             }
-            if (auto winner = hold_finals(*apparatus_, at_size, guests, deadline)) {
+            if (auto winner = hold_finals(*context_, at_size, neighbour_configs, deadline)) {
                 if (request_.objective == "energy") {
-                    winner = choose_by_energy(*apparatus_, at_size);
+                    winner = choose_by_energy(*context_, at_size);
                 }
                 if (request_.counters) {
                     to_count.emplace_back(&at_size, *winner);
                 } else {
-                    conclude(*apparatus_, at_size, *winner);
+                    conclude(*context_, at_size, *winner);
                 }
             } else {
                 fail(fmt::format(
                     "at {}, none of the {} configs that were tried works; the default: {}",
-                    to_string(at_size.key.size), at_size.ledger.trials().size(),
-                    at_size.ledger.find(spec_.default_config)->reason));
+                    to_string(at_size.key.size), at_size.trial_set.trials().size(),
+                    at_size.trial_set.find(spec_.default_config)->reason));
             }
         }
         // After all timing, to which the process that reads them would look like another user.
         for (const auto& [at_size, winner] : to_count) {
-            read_counters(*apparatus_, *at_size, stop_);
-            conclude(*apparatus_, *at_size, winner);
+            read_counters(*context_, *at_size, stop_);
+            conclude(*context_, *at_size, winner);
         }
     }
 
@@ -280,7 +284,7 @@ private:
 
     const Spec& spec_;
     const SweepRequest& request_;
-    SweepLog& log_;
+    SweepStorage& storage_;
     const std::function<void(const SweepProgress&)>& on_progress_;
     std::stop_token stop_;
     std::vector<Size> sizes_;
@@ -288,7 +292,7 @@ private:
 
     std::vector<Descriptor> locks_;
     std::optional<CompilePool> compilers_;
-    std::optional<Apparatus> apparatus_;
+    std::optional<SweepContext> context_;
     std::vector<SizeSweep> at_sizes_;
     std::vector<std::size_t> usable_;  ///< The sizes at which outputs can be checked.
     std::size_t size_index_ = 0;
@@ -297,10 +301,10 @@ private:
 
 }  // namespace
 
-SweepResult run_sweep(const Spec& spec, const SweepRequest& request, SweepLog& log,
+SweepResult run_sweep(const Spec& spec, const SweepRequest& request, SweepStorage& storage,
                       const std::function<void(const SweepProgress&)>& on_progress,
                       const std::stop_token& stop) {
-    return Sweep(spec, request, log, on_progress, stop).run();
+    return Sweep(spec, request, storage, on_progress, stop).run();
 }
 
 std::vector<Size> sizes_to_sweep(const Spec& spec, const SweepRequest& request) {

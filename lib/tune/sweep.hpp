@@ -5,14 +5,14 @@
 
 #include "core/sweep.hpp"
 #include "spec/spec.hpp"
-#include "tune/sweep_log.hpp"
+#include "tune/sweep_storage.hpp"
 
 namespace warpfit {
 
-/// Sweeps a spec at each size of the request, going on from what the log holds. Waits while another
-/// sweep holds the device, and returns promptly after `stop`. Throws InputError, having logged
-/// nothing, if the spec or the request is wrong.
-SweepResult run_sweep(const Spec& spec, const SweepRequest& request, SweepLog& log,
+/// Sweeps a spec at each size of the request, going on from what the storage holds. Waits while
+/// another sweep holds the device, and returns promptly after `stop`. Throws InputError, having
+/// stored nothing, if the spec or the request is wrong.
+SweepResult run_sweep(const Spec& spec, const SweepRequest& request, SweepStorage& storage,
                       const std::function<void(const SweepProgress&)>& on_progress,
                       const std::stop_token& stop);
 

@@ -43,7 +43,7 @@ void read_row(const Json& json, Members&... members) {
 WARPFIT_ROW(Target, it.backend, it.architecture, it.device_id)
 WARPFIT_ROW(DeviceList, it.devices, it.problem)
 WARPFIT_ROW(Inspection, it.resources, it.blocks_per_sm, it.suggested_block)
-WARPFIT_ROW(Setting, it.size, it.cache, it.use_references)
+WARPFIT_ROW(Problem, it.size, it.cache, it.use_references)
 WARPFIT_ROW(Selection, it.trial, it.signature_fits, it.suggested_block, it.has_reference)
 WARPFIT_ROW(Verification, it.status, it.reason, it.time_us, it.unwritten)
 WARPFIT_ROW(Samples, it.times_us, it.contended)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/compiler.hpp"
-#include "measure/bench_types.hpp"
+#include "measure/trial_steps.hpp"
 #include "spec/spec.hpp"
 #include "worker/channel.hpp"
 #include "worker/worker.hpp"
@@ -26,7 +26,7 @@ SpecFiles unpack_spec(const Json& json, Message& message);
 WARPFIT_DECLARE_JSON(Target)
 WARPFIT_DECLARE_JSON(DeviceList)
 WARPFIT_DECLARE_JSON(Inspection)
-WARPFIT_DECLARE_JSON(Setting)
+WARPFIT_DECLARE_JSON(Problem)
 WARPFIT_DECLARE_JSON(Selection)
 WARPFIT_DECLARE_JSON(Verification)
 WARPFIT_DECLARE_JSON(Samples)

@@ -57,13 +57,13 @@ Inspection Worker::inspect(const Variant& variant, const Launch& launch) {
     return ask(*child_, message);
 }
 
-void Worker::open_bench(const SpecFiles& spec, const Variant& checker) {
-    Message message = request("open_bench");
+void Worker::open_trial_runner(const SpecFiles& spec, const Variant& checker) {
+    Message message = request("open_trial_runner");
     message.head["input"] = {{"spec", pack(spec, message)}, {"checker", pack(checker, message)}};
     ask(*child_, message);
 }
 
-void Worker::prepare(const Setting& setting) { ask(*child_, request("prepare", setting)); }
+void Worker::prepare(const Problem& problem) { ask(*child_, request("prepare", problem)); }
 
 Selection Worker::select(const Config& config, const Compiled& compiled) {
     Message message = request("select");

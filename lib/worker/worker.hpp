@@ -9,7 +9,7 @@
 #include "backend/compiler.hpp"
 #include "backend/device.hpp"
 #include "base/error.hpp"
-#include "measure/bench_types.hpp"
+#include "measure/trial_steps.hpp"
 #include "spec/spec.hpp"
 
 namespace warpfit {
@@ -81,9 +81,9 @@ public:
     /// Loads a variant, which needs only `binary` and `symbol`, and launches nothing.
     Inspection inspect(const Variant& variant, const Launch& launch);
 
-    /// The steps of a Bench. A user's kernel may run for `timeout_s`.
-    void open_bench(const SpecFiles& spec, const Variant& checker);
-    void prepare(const Setting& setting);
+    /// The steps of a TrialRunner. A user's kernel may run for `timeout_s`.
+    void open_trial_runner(const SpecFiles& spec, const Variant& checker);
+    void prepare(const Problem& problem);
     Selection select(const Config& config, const Compiled& compiled);
     Verification verify(bool adopt, double timeout_s);
     Samples sample(int count, double timeout_s);

@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.hpp"
-#include "queue/chores.hpp"
+#include "queue/background_sweeps.hpp"
 #include "tune/spec_check.hpp"
 #include "tune/sweep.hpp"
 #include "worker/devices.hpp"

@@ -18,9 +18,9 @@ double unlikeness(const SeriesKey& key, const SeriesKey& other) {
            (other.kernel_hash == key.kernel_hash ? 0 : 1);
 }
 
-class StoreLog final : public SweepLog {
+class StoreStorage final : public SweepStorage {
 public:
-    StoreLog(Store& store, const Spec& spec) : store_(store), spec_(spec) {}
+    StoreStorage(Store& store, const Spec& spec) : store_(store), spec_(spec) {}
 
     History history(const SeriesKey& key) override {
         const auto series = store_.find_series(key);
@@ -101,8 +101,8 @@ private:
 SweepResult run_stored_sweep(Store& store, const Spec& spec, const SweepRequest& request,
                              const std::function<void(const SweepProgress&)>& on_progress,
                              const std::stop_token& stop) {
-    StoreLog log(store, spec);
-    return run_sweep(spec, request, log, on_progress, stop);
+    StoreStorage storage(store, spec);
+    return run_sweep(spec, request, storage, on_progress, stop);
 }
 
 }  // namespace warpfit

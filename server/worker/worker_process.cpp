@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "measure/bench.hpp"
+#include "measure/trial_runner.hpp"
 #include "worker/messages.hpp"
 #include "worker_process/backends.hpp"
 
@@ -62,32 +62,33 @@ private:
         if (name == "inspect") {
             return inspect(unpack_variant(input.at("variant"), request), input.at("launch"));
         }
-        if (name == "open_bench") {
-            bench_.emplace(
+        if (name == "open_trial_runner") {
+            runner_.emplace(
                 std::move(device()), info_, parse_spec(unpack_spec(input.at("spec"), request)),
                 unpack_variant(input.at("checker"), request),
                 [this](bool running) { channel_.send({.head = {{"running", running}}}); });
             return {};
         }
-        return bench_step(name, input, request);
+        return trial_step(name, input, request);
     }
 
-    Json bench_step(const std::string& name, const Json& input, Message& request) {
-        Bench& bench = bench_.value();
+    Json trial_step(const std::string& name, const Json& input, Message& request) {
+        TrialRunner& runner = runner_.value();
         if (name == "prepare") {
-            bench.prepare(input);
+            runner.prepare(input);
             return {};
         }
         if (name == "select") {
-            return bench.select(input.at("config"), unpack_compiled(input.at("compiled"), request));
+            return runner.select(input.at("config"),
+                                 unpack_compiled(input.at("compiled"), request));
         }
         if (name == "count") {
-            return bench.count();
+            return runner.count();
         }
         if (name == "energy") {
-            return bench.energy_uj();
+            return runner.energy_uj();
         }
-        return name == "verify" ? Json(bench.verify(input)) : Json(bench.sample(input));
+        return name == "verify" ? Json(runner.verify(input)) : Json(runner.sample(input));
     }
 
     static DeviceList devices(Backend backend) {
@@ -140,7 +141,7 @@ private:
     DeviceInfo info_;
     std::unique_ptr<Platform> platform_;
     std::unique_ptr<Device> device_;
-    std::optional<Bench> bench_;
+    std::optional<TrialRunner> runner_;
 };
 
 /// Ends the process, without the exit handlers that would wait for a kernel that never ends.

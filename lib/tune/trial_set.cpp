@@ -1,4 +1,4 @@
-#include "tune/ledger.hpp"
+#include "tune/trial_set.hpp"
 
 #include <algorithm>
 #include <set>
@@ -6,7 +6,7 @@
 
 namespace warpfit {
 
-Ledger::Ledger(Space space, Config baseline, const std::vector<Trial>& stored)
+TrialSet::TrialSet(Space space, Config baseline, const std::vector<Trial>& stored)
     : space_(std::move(space)), baseline_(std::move(baseline)) {
     for (const Trial& trial : stored) {
         if (allows(trial.config)) {
@@ -15,17 +15,17 @@ Ledger::Ledger(Space space, Config baseline, const std::vector<Trial>& stored)
     }
 }
 
-const Trial* Ledger::find(const Config& config) const {
+const Trial* TrialSet::find(const Config& config) const {
     const auto place = places_.find(config);
     return place == places_.end() ? nullptr : &trials_[place->second];
 }
 
-bool Ledger::allows(const Config& config) const {
+bool TrialSet::allows(const Config& config) const {
     const auto point = space_.find(config);
     return config == baseline_ || (point && space_.contains(*point));
 }
 
-void Ledger::put(Trial trial) {
+void TrialSet::put(Trial trial) {
     const std::size_t place = places_.try_emplace(trial.config, trials_.size()).first->second;
     trials_.resize(std::max(trials_.size(), place + 1));
     trials_[place] = std::move(trial);
@@ -39,7 +39,7 @@ void Ledger::put(Trial trial) {
     }
 }
 
-void Ledger::consider_for_fastest(std::size_t place) {
+void TrialSet::consider_for_fastest(std::size_t place) {
     const Trial& trial = trials_[place];
     if (trial.status == TrialStatus::ok &&
         (!fastest_ || trial.timing.time_us < fastest()->timing.time_us)) {
@@ -47,7 +47,7 @@ void Ledger::consider_for_fastest(std::size_t place) {
     }
 }
 
-void Ledger::reorder(const std::vector<Config>& order) {
+void TrialSet::reorder(const std::vector<Config>& order) {
     const std::vector<Trial> trials = std::exchange(trials_, {});
     const auto places = std::exchange(places_, {});
     fastest_.reset();
@@ -64,7 +64,7 @@ void Ledger::reorder(const std::vector<Config>& order) {
     }
 }
 
-std::vector<Trial> Ledger::ranking() const {
+std::vector<Trial> TrialSet::ranking() const {
     std::vector<Trial> ranking;
     std::ranges::copy_if(trials_, std::back_inserter(ranking),
                          [](const Trial& trial) { return trial.status == TrialStatus::ok; });

@@ -16,9 +16,9 @@ std::size_t define_sets(const Spec& spec, std::size_t cap);
 /// The time that a config must come near to be worth timing in full. An application that was
 /// compiled with fixed defines needs the best launch for those, so a config's rival has the same
 /// defines if there are few sets of them, or if they are the default's.
-class Rivals {
+class PruningThresholds {
 public:
-    explicit Rivals(const Spec& spec);
+    explicit PruningThresholds(const Spec& spec);
 
     void add(const Trial& trial);
     std::optional<double> of(const Config& config) const;

@@ -1,4 +1,4 @@
-#include "queue/chores.hpp"
+#include "queue/background_sweeps.hpp"
 
 #include <set>
 

@@ -9,10 +9,10 @@
 namespace warpfit {
 
 /// The trials at one size, in the order of their first trying.
-class Ledger {
+class TrialSet {
 public:
     /// `stored` may hold configs that the spec no longer allows.
-    Ledger(Space space, Config baseline, const std::vector<Trial>& stored);
+    TrialSet(Space space, Config baseline, const std::vector<Trial>& stored);
 
     const Space& space() const { return space_; }
     /// Those that the spec allows: the default and the points of the space.

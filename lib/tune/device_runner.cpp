@@ -1,4 +1,4 @@
-#include "tune/rig.hpp"
+#include "tune/device_runner.hpp"
 
 #include <fmt/format.h>
 
@@ -20,8 +20,9 @@ TrialStatus status_after(const Failure& failure) {
 
 }  // namespace
 
-Rig::Rig(Worker worker, DeviceInfo device, const Spec& spec, const SweepRequest& request,
-         CompilePool& compilers, std::stop_token stop)
+DeviceRunner::DeviceRunner(Worker worker, DeviceInfo device, const Spec& spec,
+                           const SweepRequest& request, CompilePool& compilers,
+                           std::stop_token stop)
     : worker_(std::move(worker)),
       device_(std::move(device)),
       spec_(spec),
@@ -31,16 +32,16 @@ Rig::Rig(Worker worker, DeviceInfo device, const Spec& spec, const SweepRequest&
       timer_(worker_->choose_device(device_,
                                     spec.alternatives.empty() ? request.timer : Timer::host)) {}
 
-const Reference& Rig::prepare(const Setting& setting) {
-    if (setting != setting_) {
-        setting_ = setting;
+const Reference& DeviceRunner::prepare(const Problem& problem) {
+    if (problem != problem_) {
+        problem_ = problem;
         reference_.reset();
     }
     make_ready();
     return *reference_;
 }
 
-void Rig::start_worker() {
+void DeviceRunner::start_worker() {
     if (!worker_) {
         worker_.emplace(stop_);
         if (const auto timer = worker_->choose_device(device_, timer_.timer);
@@ -48,21 +49,21 @@ void Rig::start_worker() {
             throw Failure("CUPTI stopped working in mid-sweep: " + timer.note);
         }
     }
-    if (!bench_open_) {
+    if (!trial_runner_open_) {
         worker_->open_device();
         const Compiled& checker = compilers_.checker().get().compiled;
         if (!checker.variant) {
             throw Failure("the kernel that checks outputs does not compile:\n" + checker.log);
         }
-        worker_->open_bench(spec_.files, *checker.variant);
-        bench_open_ = true;
+        worker_->open_trial_runner(spec_.files, *checker.variant);
+        trial_runner_open_ = true;
     }
 }
 
-void Rig::lose_worker(bool by_its_own_fault) {
+void DeviceRunner::lose_worker(bool by_its_own_fault) {
     worker_.reset();
     reference_.reset();
-    bench_open_ = ran_others_ = false;
+    trial_runner_open_ = ran_others_ = false;
     if (by_its_own_fault ? ++faults_in_a_row_ > max_faults_in_a_row
                          : ++kills_in_a_row_ > max_kills_in_a_row) {
         throw Failure(by_its_own_fault
@@ -73,16 +74,16 @@ void Rig::lose_worker(bool by_its_own_fault) {
     }
 }
 
-void Rig::make_ready() {
+void DeviceRunner::make_ready() {
     while (!reference_) {
         try {
             start_worker();
-            worker_->prepare(setting_);
+            worker_->prepare(problem_);
             run_default();
         } catch (const Failure& failure) {
             if (!killed_from_outside(failure)) {
                 worker_.reset();
-                bench_open_ = false;
+                trial_runner_open_ = false;
                 throw;
             }
             lose_worker(false);
@@ -90,7 +91,7 @@ void Rig::make_ready() {
     }
 }
 
-void Rig::run_default() {
+void DeviceRunner::run_default() {
     const Config& config = spec_.default_config;
     const CompilePool::Future build = compilers_.compile(config);
     check_default(spec_, device_.device_class.backend, build.get().compiled);
@@ -108,7 +109,7 @@ void Rig::run_default() {
     const auto refuse = [&](std::string_view what, const std::string& why) {
         throw NoReference(fmt::format(
             "{}: at {}, the default config ({}) {}, so no output can be checked against it: {}",
-            spec_.files.origin, to_string(setting_.size), to_string(config), what, why));
+            spec_.files.origin, to_string(problem_.size), to_string(config), what, why));
     };
     if (selection.trial.status != TrialStatus::ok) {
         refuse("cannot launch", selection.trial.reason);
@@ -136,8 +137,8 @@ void Rig::run_default() {
     reference_ = reference;
 }
 
-Selection Rig::select(const Config& config, const Build& build) {
-    const auto values = spec_.rules.bind(setting_.size, config, facts_of(device_));
+Selection DeviceRunner::select(const Config& config, const Build& build) {
+    const auto values = spec_.rules.bind(problem_.size, config, facts_of(device_));
     if (const auto broken = spec_.rules.broken_constraint(values)) {
         return {.trial = {.config = config,
                           .status = TrialStatus::unlaunchable,
@@ -146,12 +147,13 @@ Selection Rig::select(const Config& config, const Build& build) {
     return worker_->select(config, build.compiled);
 }
 
-bool Rig::default_still_verifies() {
+bool DeviceRunner::default_still_verifies() {
     select(spec_.default_config, compilers_.compile(spec_.default_config).get());
     return worker_->verify(/*adopt=*/false, timeout_s_).status == TrialStatus::ok;
 }
 
-void Rig::attempt_once(const Build& build, const std::function<void(Trial&)>& run, Trial& trial) {
+void DeviceRunner::attempt_once(const Build& build, const std::function<void(Trial&)>& run,
+                                Trial& trial) {
     trial = select(trial.config, build).trial;
     if (trial.status == TrialStatus::ok) {
         run(trial);
@@ -163,7 +165,7 @@ void Rig::attempt_once(const Build& build, const std::function<void(Trial&)>& ru
     }
 }
 
-Trial Rig::attempt(const Config& config, const std::function<void(Trial&)>& run) {
+Trial DeviceRunner::attempt(const Config& config, const std::function<void(Trial&)>& run) {
     const CompilePool::Future future = compilers_.compile(config);
     const Build& build = future.get();
     Trial trial{
@@ -189,20 +191,20 @@ Trial Rig::attempt(const Config& config, const std::function<void(Trial&)>& run)
     return trial;
 }
 
-double Rig::verify(Trial& trial) {
+double DeviceRunner::verify(Trial& trial) {
     const Verification verification = worker_->verify(/*adopt=*/false, timeout_s_);
     trial.status = verification.status;
     trial.reason = verification.reason;
     return verification.time_us;
 }
 
-std::vector<double> Rig::sample(Trial& trial, int count, double each_us) {
+std::vector<double> DeviceRunner::sample(Trial& trial, int count, double each_us) {
     Samples samples = worker_->sample(count, timeout_s_ + 2e-6 * each_us * (count - 1));
     trial.contended = trial.contended || samples.contended;
     return std::move(samples.times_us);
 }
 
-Trial Rig::check(const Config& config) {
+Trial DeviceRunner::check(const Config& config) {
     return attempt(config, [this](Trial& trial) { verify(trial); });
 }
 

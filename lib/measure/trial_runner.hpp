@@ -9,8 +9,8 @@
 
 #include "backend/compiler.hpp"
 #include "backend/device.hpp"
-#include "measure/bench_types.hpp"
 #include "measure/checker.hpp"
+#include "measure/trial_steps.hpp"
 #include "measure/workload.hpp"
 #include "spec/spec.hpp"
 
@@ -18,14 +18,14 @@ namespace warpfit {
 
 /// Runs the configs of one spec on one device, a step at a time. What a config does wrong is a
 /// value. A Failure means that the device has faulted.
-class Bench {
+class TrialRunner {
 public:
     /// `on_running` is told when a user's kernel starts and stops, for whoever holds the deadline.
-    Bench(std::unique_ptr<Device> device, DeviceInfo info, Spec spec, const Variant& checker,
-          std::function<void(bool)> on_running);
+    TrialRunner(std::unique_ptr<Device> device, DeviceInfo info, Spec spec, const Variant& checker,
+                std::function<void(bool)> on_running);
 
     /// Fills the arguments for a size, in place of the last.
-    void prepare(const Setting& setting);
+    void prepare(const Problem& problem);
     /// Makes this the config that the next two run, unless it cannot launch.
     Selection select(const Config& config, const Compiled& compiled);
     /// Runs it once and checks the output. With `adopt`, outputs that have no reference yet take it

@@ -5,15 +5,15 @@
 
 #include "core/trial.hpp"
 
-/// What goes into and comes out of each step of a Bench.
+/// What goes into and comes out of each step of a TrialRunner.
 namespace warpfit {
 
-struct Setting {
+struct Problem {
     Size size;
     CacheMode cache = CacheMode::warm;
     bool use_references = false;  ///< The spec's `reference` files describe this size.
 
-    bool operator==(const Setting&) const = default;
+    bool operator==(const Problem&) const = default;
 };
 
 struct Selection {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/blocking_queue.hpp"
+#include "tune/device_runner.hpp"
 #include "tune/first_timing.hpp"
-#include "tune/rig.hpp"
 
 namespace warpfit {
 
@@ -17,29 +17,29 @@ namespace warpfit {
 struct CompiledConfig {
     Config config;
     CompilePool::Future build;
-    std::optional<double> rival_us;
+    std::optional<double> threshold_us;
 };
 
 using SweepEvent = std::variant<Reference, CompiledConfig, Trial, std::exception_ptr>;
 
-/// A thread for each rig. Each posts a Reference once it is prepared, then a Trial for each config
-/// that it takes from the common queue, or an exception and nothing more.
-class Lanes {
+/// A thread for each runner. Each posts a Reference once it is prepared, then a Trial for each
+/// config that it takes from the common queue, or an exception and nothing more.
+class RunnerThreads {
 public:
-    Lanes(const std::vector<std::unique_ptr<Rig>>& rigs, const Spec& spec, const Setting& setting,
-          Mailbox<SweepEvent>& events);
-    Lanes(const Lanes&) = delete;
-    ~Lanes() { finish(); }
+    RunnerThreads(const std::vector<std::unique_ptr<DeviceRunner>>& runners, const Spec& spec,
+                  const Problem& problem, BlockingQueue<SweepEvent>& events);
+    RunnerThreads(const RunnerThreads&) = delete;
+    ~RunnerThreads() { finish(); }
 
     void measure(CompiledConfig config) { queue_.push(std::move(config)); }
     /// Waits for the trials that are running, and drops the others.
     void finish();
 
 private:
-    void run(Rig& rig, const Setting& setting, Mailbox<SweepEvent>& events);
+    void run(DeviceRunner& runner, const Problem& problem, BlockingQueue<SweepEvent>& events);
 
     FirstTiming timing_;
-    Mailbox<CompiledConfig> queue_;
+    BlockingQueue<CompiledConfig> queue_;
     std::vector<std::jthread> threads_;
 };
 

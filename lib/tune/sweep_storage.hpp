@@ -12,14 +12,14 @@ namespace warpfit {
 
 /// Where a sweep keeps its results, and finds those of earlier sweeps. Only the thread that runs
 /// the sweep calls it, and writes nothing until the spec has proved sound.
-class SweepLog {
+class SweepStorage {
 public:
     struct History {
         std::vector<Trial> trials;
         std::optional<Config> winner;
     };
 
-    virtual ~SweepLog() = default;
+    virtual ~SweepStorage() = default;
 
     virtual History history(const SeriesKey& key) = 0;
     /// Results for other sizes, devices and versions of the kernel, the most relevant first.

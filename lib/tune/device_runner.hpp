@@ -27,18 +27,18 @@ struct Reference {
 
 /// One device, with the worker that runs a spec's configs on it. Whenever a config takes the worker
 /// down, the next gets a new one with the same data. One thread uses it at a time.
-class Rig {
+class DeviceRunner {
 public:
     /// `worker` may have listed devices, but done nothing else.
-    Rig(Worker worker, DeviceInfo device, const Spec& spec, const SweepRequest& request,
-        CompilePool& compilers, std::stop_token stop);
+    DeviceRunner(Worker worker, DeviceInfo device, const Spec& spec, const SweepRequest& request,
+                 CompilePool& compilers, std::stop_token stop);
 
     const DeviceInfo& device() const { return device_; }
     const Platform::TimerChoice& timer() const { return timer_; }
 
     /// Fills the arguments for a size and works out the expected output. Throws NoReference, or
     /// another InputError if the spec is wrong at every size.
-    const Reference& prepare(const Setting& setting);
+    const Reference& prepare(const Problem& problem);
 
     /// Calls `run` if the config has compiled and can launch; it may call the two members below,
     /// and may be called again. Whatever the config does wrong ends up in the trial.
@@ -71,9 +71,9 @@ private:
     std::stop_token stop_;
     Platform::TimerChoice timer_;
 
-    bool bench_open_ = false;
-    Setting setting_;
-    std::optional<Reference> reference_;  ///< Of the present worker and setting.
+    bool trial_runner_open_ = false;
+    Problem problem_;
+    std::optional<Reference> reference_;  ///< Of the present worker and problem.
     bool default_verifies_ = false;
     bool ran_others_ = false;  ///< This worker has run configs that may have spoilt its memory.
     int faults_in_a_row_ = 0;

@@ -5,7 +5,7 @@
 namespace warpfit {
 
 /// How much timing is enough. A CPU's times scatter far more than a GPU's.
-struct Pace {
+struct TimingPolicy {
     double wanted_error;        ///< Sampling stops at this half-width of the interval...
     double trial_us;            ///< ...or when the samples of one config add up to this.
     double clear_loss;          ///< A config this many times slower than the best is pruned...
@@ -16,9 +16,9 @@ struct Pace {
     double replacement_margin;  ///< A smaller gain does not replace the served config.
 };
 
-inline const Pace& pace_of(const DeviceInfo& device) {
-    static constexpr Pace gpu = {0.005, 10e3, 1.3, 100, 1.1, 0.25, 0.003, 0.01};
-    static constexpr Pace cpu = {0.02, 40e3, 2.0, 2000, 1.4, 0.5, 0.02, 0.05};
+inline const TimingPolicy& timing_policy_of(const DeviceInfo& device) {
+    static constexpr TimingPolicy gpu = {0.005, 10e3, 1.3, 100, 1.1, 0.25, 0.003, 0.01};
+    static constexpr TimingPolicy cpu = {0.02, 40e3, 2.0, 2000, 1.4, 0.5, 0.02, 0.05};
     return device.is_gpu ? gpu : cpu;
 }
 

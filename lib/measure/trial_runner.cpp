@@ -1,4 +1,4 @@
-#include "measure/bench.hpp"
+#include "measure/trial_runner.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -38,24 +38,24 @@ Device& with_captured_addresses(Device& device, const Spec& spec) {
 
 }  // namespace
 
-Bench::Bench(std::unique_ptr<Device> device, DeviceInfo info, Spec spec, const Variant& checker,
-             std::function<void(bool)> on_running)
+TrialRunner::TrialRunner(std::unique_ptr<Device> device, DeviceInfo info, Spec spec,
+                         const Variant& checker, std::function<void(bool)> on_running)
     : device_(std::move(device)),
       info_(std::move(info)),
       spec_(std::move(spec)),
       checker_(with_captured_addresses(*device_, spec_), info_, checker),
       on_running_(std::move(on_running)) {}
 
-void Bench::prepare(const Setting& setting) {
+void TrialRunner::prepare(const Problem& problem) {
     queue_run_ = nullptr;
-    size_ = setting.size;
+    size_ = problem.size;
     workload_.emplace(*device_, info_.device_class.backend, checker_, spec_, size_,
-                      setting.use_references);
+                      problem.use_references);
     cache_flush_ =
-        setting.cache == CacheMode::cold ? device_->allocate(flush_bytes(info_)) : nullptr;
+        problem.cache == CacheMode::cold ? device_->allocate(flush_bytes(info_)) : nullptr;
 }
 
-Kernel& Bench::load(const Variant& variant) {
+Kernel& TrialRunner::load(const Variant& variant) {
     std::unique_ptr<Kernel>& kernel = kernels_[variant.hash + variant.symbol];
     if (!kernel) {
         kernel = device_->load(variant);
@@ -63,7 +63,7 @@ Kernel& Bench::load(const Variant& variant) {
     return *kernel;
 }
 
-Selection Bench::select(const Config& config, const Compiled& compiled) {
+Selection TrialRunner::select(const Config& config, const Compiled& compiled) {
     queue_run_ = nullptr;
     if (kernels_.size() >= max_loaded_kernels) {
         kernels_.clear();
@@ -82,8 +82,8 @@ Selection Bench::select(const Config& config, const Compiled& compiled) {
     return selection;
 }
 
-std::optional<std::string> Bench::plan(const Config& config, const Compiled& compiled,
-                                       Selection& selection) {
+std::optional<std::string> TrialRunner::plan(const Config& config, const Compiled& compiled,
+                                             Selection& selection) {
     workload_->arrange(config);
     const auto arguments = workload_->arguments(spec_.rules.bind(size_, config, facts_of(info_)));
     if (!spec_.alternatives.empty()) {
@@ -120,19 +120,19 @@ std::optional<std::string> Bench::plan(const Config& config, const Compiled& com
     return std::nullopt;
 }
 
-void Bench::flush_cache() {
+void TrialRunner::flush_cache() {
     if (cache_flush_) {
         device_->fill({cache_flush_.get(), 0, flush_bytes(info_)}, 0);
     }
 }
 
-std::vector<double> Bench::finish() {
+std::vector<double> TrialRunner::finish() {
     std::vector<double> times = device_->finish([&] { on_running_(true); });
     on_running_(false);
     return times;
 }
 
-double Bench::run_by_host_clock() {
+double TrialRunner::run_by_host_clock() {
     device_->finish([] {});
     on_running_(true);
     const auto start = std::chrono::steady_clock::now();
@@ -144,7 +144,7 @@ double Bench::run_by_host_clock() {
     return taken.count();
 }
 
-Verification Bench::verify(bool adopt) {
+Verification TrialRunner::verify(bool adopt) {
     const bool is_pipeline = !spec_.alternatives.empty();
     if (is_pipeline) {
         // The host's clock would count the driver's work on a first launch.
@@ -175,7 +175,7 @@ Verification Bench::verify(bool adopt) {
     return verification;
 }
 
-Samples Bench::sample(int count) {
+Samples TrialRunner::sample(int count) {
     std::vector<double> times;
     for (int tries = 0; std::ssize(times) < count; ++tries) {
         if (tries == max_timing_tries) {
@@ -197,7 +197,7 @@ Samples Bench::sample(int count) {
     return {.times_us = std::move(times), .contended = device_->contended()};
 }
 
-std::map<std::string, double> Bench::count() {
+std::map<std::string, double> TrialRunner::count() {
     sample(1);
     workload_->restore();
     flush_cache();
@@ -205,7 +205,7 @@ std::map<std::string, double> Bench::count() {
     return device_->extras().count(queue_run_);
 }
 
-double Bench::energy_uj() {
+double TrialRunner::energy_uj() {
     using namespace std::chrono_literals;
     const int batch = static_cast<int>(std::clamp(8000 / sample(1).times_us.at(0), 1.0, 500.0));
     // The counter moves in steps, so the runs are counted from one step to a later one.

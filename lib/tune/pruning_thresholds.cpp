@@ -1,4 +1,4 @@
-#include "tune/rivals.hpp"
+#include "tune/pruning_thresholds.hpp"
 
 #include <algorithm>
 
@@ -25,12 +25,12 @@ std::size_t define_sets(const Spec& spec, std::size_t cap) {
     return sets;
 }
 
-Rivals::Rivals(const Spec& spec)
+PruningThresholds::PruningThresholds(const Spec& spec)
     : spec_(spec),
       few_sets_(define_sets(spec, max_served_define_sets + 1) <= max_served_define_sets),
       default_defines_(group_of(spec, spec.default_config)) {}
 
-void Rivals::add(const Trial& trial) {
+void PruningThresholds::add(const Trial& trial) {
     if (trial.status != TrialStatus::ok) {
         return;
     }
@@ -43,7 +43,7 @@ void Rivals::add(const Trial& trial) {
     }
 }
 
-std::optional<double> Rivals::of(const Config& config) const {
+std::optional<double> PruningThresholds::of(const Config& config) const {
     const Config defines = group_of(spec_, config);
     if (!few_sets_ && defines != default_defines_) {
         return overall_us_;
