@@ -89,6 +89,7 @@ struct SeriesKey {
     std::string objective = "time";
     Timer timer = Timer::events;
     CacheMode cache = CacheMode::warm;
+    std::string data;  ///< A hash of the files of this size's data set; empty if it has none.
 
     bool operator==(const SeriesKey&) const = default;
 };
@@ -98,6 +99,7 @@ struct Verdict {
     Config winner;
     Config baseline;                       ///< The spec's default.
     std::optional<Config> occupancy_pick;  ///< The block size that the occupancy API suggests.
+    std::vector<std::string> notes;        ///< Sentences that every report of it should show.
 
     bool operator==(const Verdict&) const = default;
 };

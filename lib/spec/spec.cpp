@@ -155,7 +155,7 @@ Spec load_spec(SpecFiles given, const std::filesystem::path& folder) {
         read_spec_from(std::move(given.origin), given.text, folder, std::move(given.files)).files);
 }
 
-Spec parse_spec(SpecFiles files) {
+Spec parse_spec(SpecFiles files, Trust) {
     return read_spec_from(std::move(files.origin), files.text, std::move(files.files));
 }
 

@@ -24,6 +24,16 @@ constexpr int capture_format = 1;
 /// Stands in where a spec is checked without a device.
 constexpr DeviceFacts typical_device = {.sm_count = 128, .warp_size = 32, .blocks_per_sm = 8};
 
+/// Whose spec it is. A daemon compiles and runs uploaded specs, which therefore may name only the
+/// files that came with them. A local one may name any file that its user can read.
+enum class Trust { uploaded, local };
+
+/// A data file that stays on this machine's disk, and is mapped when a sweep needs it.
+struct LinkedFile {
+    std::string path;  ///< Absolute.
+    std::string hash;  ///< Of its bytes, if the spec's hash covers them; empty for a data set's.
+};
+
 /// A spec with every file that it needs, as it is stored, uploaded and sent to workers.
 struct SpecFiles {
     std::string origin;  ///< What messages call it, such as `blur/kernel.json`.
@@ -33,6 +43,7 @@ struct SpecFiles {
     /// above its folder, the paths start at the common ancestor, and a copy of the spec at
     /// `FOLDER/kernel.json` tells where it lay.
     std::map<std::string, std::string> files;
+    std::map<std::string, LinkedFile> linked;  ///< Under names like those of `files`.
 };
 
 /// A parameter or a define, with its candidates.
@@ -103,6 +114,6 @@ Spec load_spec(const std::filesystem::path& path);
 Spec load_spec(SpecFiles given, const std::filesystem::path& folder);
 
 /// The same from memory; it reads nothing from disk, and drops the files that it does not need.
-Spec parse_spec(SpecFiles files);
+Spec parse_spec(SpecFiles files, Trust trust = Trust::uploaded);
 
 }  // namespace warpfit
