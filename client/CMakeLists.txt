@@ -1,11 +1,10 @@
 # The client runs inside users' programs, so both of its libraries show only the warpfit_ functions
 # and carry their own fmt and, where the compiler has a static one, their own C++ library. A program
 # may then use any compiler, and any version of the libraries that we use.
-add_subdirectory(online)
-set(modules select gpu opencl online transport protocol occupancy core expression base)
+set(modules select driver transport protocol occupancy core expression base)
 list(TRANSFORM modules PREPEND warpfit_)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/*/*.cpp)
 add_library(warpfit_client_objects OBJECT ${sources})
 target_include_directories(warpfit_client_objects PUBLIC include src)
 target_link_libraries(warpfit_client_objects PUBLIC ${modules})

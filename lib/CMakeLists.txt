@@ -1,7 +1,7 @@
 if(WARPFIT_SERVER)
   warpfit_add_folders()
 else()
-  foreach(module base core expression gpu occupancy opencl protocol select transport)
+  foreach(module base core driver expression occupancy protocol select transport)
     add_subdirectory(${module})
   endforeach()
 endif()

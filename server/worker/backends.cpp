@@ -3,7 +3,7 @@
 #include "backend_opencl/opencl_backend.hpp"
 #include "base/error.hpp"
 #include "base/shared_library.hpp"
-#include "gpu/runtime.hpp"
+#include "driver/runtime.hpp"
 
 #ifdef WARPFIT_HAS_CUDA_BACKEND
 #include "backend_cuda/cuda_backend.hpp"

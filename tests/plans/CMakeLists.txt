@@ -1,1 +1,1 @@
-warpfit_unit_tests(plans USES plans gpu)
+warpfit_unit_tests(plans USES plans driver)

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "gpu/runtime.hpp"
+#include "driver/runtime.hpp"
 #include "plans/stored_plans.hpp"
 
 namespace warpfit::testing {

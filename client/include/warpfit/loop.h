@@ -1,4 +1,4 @@
-/* The online tuner behind <warpfit/parallel.hpp>. It never calls a vendor library: the header hands
+/* The loop tuner behind <warpfit/parallel.hpp>. It never calls a vendor library: the header hands
  * it the few runtime calls that it needs. Applications use the C++ header and not this one. */
 #ifndef WARPFIT_LOOP_H
 #define WARPFIT_LOOP_H

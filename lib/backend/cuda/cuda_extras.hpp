@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/device.hpp"
-#include "gpu/runtime.hpp"
+#include "driver/runtime.hpp"
 
 namespace warpfit {
 

@@ -1,1 +1,1 @@
-warpfit_module(backend_gpu USES backend binary gpu)
+warpfit_module(backend_gpu USES backend binary driver)

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "backend/device.hpp"
-#include "gpu/runtime.hpp"
+#include "driver/runtime.hpp"
 
 namespace warpfit {
 

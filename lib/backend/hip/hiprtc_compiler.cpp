@@ -4,7 +4,7 @@
 #include "backend_gpu/rtc.hpp"
 #include "backend_hip/hip_backend.hpp"
 #include "base/shared_library.hpp"
-#include "gpu/rocm.hpp"
+#include "driver/hip/rocm.hpp"
 
 namespace warpfit {
 namespace {

@@ -1,1 +1,1 @@
-warpfit_module(backend_opencl USES backend opencl)
+warpfit_module(backend_opencl USES backend driver)

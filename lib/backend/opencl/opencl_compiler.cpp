@@ -5,8 +5,8 @@
 #include "backend_opencl/opencl_backend.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
-#include "opencl/devices.hpp"
-#include "opencl/program.hpp"
+#include "driver/opencl/devices.hpp"
+#include "driver/opencl/program.hpp"
 
 namespace warpfit {
 namespace {

@@ -8,8 +8,8 @@
 #include "backend_opencl/cpu_load.hpp"
 #include "backend_opencl/opencl_backend.hpp"
 #include "base/error.hpp"
-#include "opencl/devices.hpp"
-#include "opencl/program.hpp"
+#include "driver/opencl/devices.hpp"
+#include "driver/opencl/program.hpp"
 
 namespace warpfit {
 namespace {

@@ -1,4 +1,4 @@
-#include "profile/capture.hpp"
+#include "capture/capture.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

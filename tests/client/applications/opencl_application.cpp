@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "opencl/devices.hpp"
+#include "driver/opencl/devices.hpp"
 
 namespace {
 

@@ -1,0 +1,7 @@
+if(WARPFIT_CUDA_PROGRAMS)
+  foreach(name settling launch_cost)
+    add_executable(loop_${name} ${name}.cu)
+    target_compile_options(loop_${name} PRIVATE --extended-lambda)
+    target_link_libraries(loop_${name} PRIVATE warpfit::client)
+  endforeach()
+endif()

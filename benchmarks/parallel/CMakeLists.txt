@@ -1,7 +1,0 @@
-if(WARPFIT_CUDA_PROGRAMS)
-  foreach(name settling launch_cost)
-    add_executable(parallel_${name} ${name}.cu)
-    target_compile_options(parallel_${name} PRIVATE --extended-lambda)
-    target_link_libraries(parallel_${name} PRIVATE warpfit::client)
-  endforeach()
-endif()

@@ -1,0 +1,15 @@
+# Only headers are needed to build: the libraries are loaded at run time. CUDA or HIP is left out if
+# its headers are missing.
+warpfit_module(driver FOLDERS cuda hip opencl USES core)
+if(CUDAToolkit_FOUND)
+  target_include_directories(warpfit_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(warpfit_driver PRIVATE WARPFIT_WITH_CUDA)
+endif()
+include(${warpfit_SOURCE_DIR}/cmake/hip_headers.cmake)
+target_link_libraries(warpfit_driver PRIVATE $<BUILD_INTERFACE:warpfit_hip_headers>)
+find_package(OpenCL REQUIRED)
+target_include_directories(warpfit_driver SYSTEM PUBLIC $<BUILD_INTERFACE:${OpenCL_INCLUDE_DIRS}>)
+set_source_files_properties(opencl/api.cpp PROPERTIES
+  COMPILE_DEFINITIONS WARPFIT_OPENCL_LOADER="${OpenCL_LIBRARY}")
+# The vendors' files use the same names for their own types and macros.
+set_target_properties(warpfit_driver PROPERTIES UNITY_BUILD OFF)

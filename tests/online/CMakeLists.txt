@@ -1,1 +1,0 @@
-warpfit_unit_tests(online USES online)
