@@ -48,10 +48,19 @@ public:
         return true;
     }
 
-    static bool parse_error(std::size_t, const std::string&, const std::exception& error) {
-        const std::string_view message = error.what();
-        throw InputError(
-            fmt::format("not valid JSON: {:.300}", message.substr(message.find("] ") + 2)));
+    bool parse_error(std::size_t, const std::string&, const std::exception& error) const {
+        std::string_view message = error.what();
+        message.remove_prefix(message.find("] ") + 2);
+        // After a complete item, the closing bracket is unexpected only if a comma came between.
+        if (!open_.empty() && !open_.back()->children_.empty() && key_.empty()) {
+            const char bracket = open_.back()->is(Kind::list) ? ']' : '}';
+            if (message.find(fmt::format("- unexpected '{}'", bracket)) != std::string_view::npos) {
+                throw InputError(
+                    fmt::format("not valid JSON: {}: remove the comma before this '{}'",
+                                message.substr(0, message.find(':')), bracket));
+            }
+        }
+        throw InputError(fmt::format("not valid JSON: {:.300}", message));
     }
 
 private:
@@ -105,7 +114,8 @@ Field Field::parse(std::string_view text) {
         throw InputError("the file holds NUL bytes, as UTF-16 does; save it as UTF-8");
     }
     Builder builder;
-    nlohmann::json::sax_parse(text, &builder);
+    nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, /*strict=*/true,
+                              /*ignore_comments=*/true);
     return std::move(builder.root);
 }
 

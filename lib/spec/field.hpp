@@ -16,7 +16,8 @@ class Field {
 public:
     enum class Kind { null, boolean, number, string, list, object };
 
-    /// Throws InputError for bad JSON, with the line, and for a member that is given twice.
+    /// Skips comments, written as in C++. Throws InputError for bad JSON, with the line, and for a
+    /// member that is given twice.
     static Field parse(std::string_view text);
 
     bool is(Kind kind) const { return kind_ == kind; }
