@@ -44,7 +44,7 @@ def fill(daemon: Daemon) -> None:
             """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
             INSERT OR IGNORE INTO trials (series, config, defines, status, time_us, finalist, tied,
                 details) SELECT series, '{"spare":' || i || '}', defines, status, 2 * time_us + i,
-                0, 0, json_remove(details, '$.awkward_size')
+                0, 0, details
                 FROM (SELECT * FROM trials GROUP BY series) CROSS JOIN n""",
             [TRIALS_AT_EACH_SIZE],
         )

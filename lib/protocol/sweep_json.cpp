@@ -41,6 +41,8 @@ Json size_result_json(const SizeResult& result) {
         {"objective", result.key.objective},
         {"timer", to_string(result.key.timer)},
         {"cache", to_string(result.key.cache)},
+        {"data", result.key.data},
+        {"notes", verdict ? verdict->notes : std::vector<std::string>()},
         {"best", verdict ? trial_with(result.trials, verdict->winner) : Json()},
         {"default", trial_with(result.trials, result.baseline)},
         {"default_config", result.baseline},
@@ -52,13 +54,14 @@ SizeResult read_size_result(const Json& json, const DeviceInfo& device) {
     SizeResult result{
         .key = {json.at("kernel_hash"), device.device_class.key(), json.at("size"),
                 json.at("objective"), parse_timer(json.at("timer").get<std::string>()),
-                parse_cache_mode(json.at("cache").get<std::string>())},
+                parse_cache_mode(json.at("cache").get<std::string>()), json.value("data", "")},
         .baseline = json.at("default_config"),
         .trials = json.at("trials")};
     if (const auto best = optional_member<Trial>(json, "best")) {
         const auto pick = optional_member<Trial>(json, "occupancy_pick");
         result.verdict = {best->config, result.baseline,
-                          pick ? std::optional(pick->config) : std::nullopt};
+                          pick ? std::optional(pick->config) : std::nullopt,
+                          json.value("notes", std::vector<std::string>())};
     }
     return result;
 }

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <exception>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -32,7 +33,9 @@ public:
     bool is_null(int column) const;
     std::int64_t integer(int column) const;
     double real(int column) const;
-    std::string text(int column) const;  ///< Of a blob too; empty for NULL.
+    std::string text(int column) const { return std::string(view(column)); }
+    /// Of a blob too; empty for NULL. It is valid until the next row.
+    std::string_view view(int column) const;
 
 private:
     friend class Database;
@@ -67,7 +70,12 @@ private:
 /// Every error is a Failure that names the file and says what to do.
 class Database {
 public:
+    /// To read and write. A file that it creates is for its owner alone.
     explicit Database(std::filesystem::path file);
+    /// To read `source` without creating any file beside it. Messages speak of `file`, and an
+    /// attempt to write throws `refusal`.
+    Database(std::filesystem::path file, const std::filesystem::path& source,
+             std::exception_ptr refusal);
 
     const std::filesystem::path& file() const { return file_; }
 
@@ -96,7 +104,13 @@ public:
     }
 
     void execute_script(const char* sql);
-    void use_write_ahead_log();
+    /// A write-ahead log on a local disk, and a rollback journal on a network file system.
+    void choose_journal();
+    /// Moves the write-ahead log into the file and empties it, as far as that needs no waiting.
+    void checkpoint();
+    /// Throws what a write would, if it was opened only to read.
+    void require_writable() const;
+    sqlite3* handle() const { return handle_.get(); }
     std::int64_t last_inserted_id() const;
     bool in_transaction() const;
 
@@ -106,16 +120,19 @@ private:
         void operator()(sqlite3* handle) const;
     };
 
+    void connect(const std::string& name, int flags);
     Rows prepare(std::string_view sql);
     std::int64_t changes() const;
     void check(int code) const;
 
     std::filesystem::path file_;
+    std::exception_ptr refusal_;
     std::unique_ptr<sqlite3, Close> handle_;
     Rows::Prepared idle_;  ///< Running statements are taken out, so that queries may nest.
 };
 
-/// Unix seconds, as every time in the database is.
+/// Unix time in seconds, the unit of stored times unless a column's name ends in `_us`.
 std::int64_t unix_now();
+std::int64_t unix_now_us();
 
 }  // namespace warpfit

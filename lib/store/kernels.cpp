@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <chrono>
+#include <algorithm>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "store/database.hpp"
+#include "store/records.hpp"
 #include "store/store.hpp"
 
 namespace warpfit {
@@ -31,6 +31,9 @@ std::string hash_of_files(const SpecFiles& files) {
     for (const auto& [path, content] : files.files) {
         hasher.add(path).add(content);
     }
+    for (const auto& [name, link] : files.linked) {
+        hasher.add(name).add(link.path).add(link.hash);
+    }
     return hasher.hash();
 }
 
@@ -41,32 +44,71 @@ void make_current(Store& store, const std::string& name, const std::string& hash
     store.raise_revision(hash);
 }
 
-}  // namespace
-
-void Store::put_kernel(const Spec& spec) {
-    const std::string content = hash_of_files(spec.files);
-    Transaction transaction(*this);
-    if (database_->integer("SELECT 1 FROM kernels JOIN kernel_versions USING (name, hash)"
-                           " WHERE name = ? AND hash = ? AND content_hash = ?",
-                           spec.name, spec.hash, content)) {
-        return;
-    }
-    make_current(*this, spec.name, spec.hash);
+void put_version(Database& database, const Spec& spec, const std::string& files_hash) {
     std::string defines;
     for (const Tunable& tunable : spec.tunables) {
         defines += tunable.is_define ? (defines.empty() ? "" : ",") + tunable.name : "";
     }
-    database_->execute("DELETE FROM kernel_versions WHERE name = ? AND hash = ?", spec.name,
-                       spec.hash);
-    database_->execute(
+    const bool replaced =
+        database.execute("DELETE FROM kernel_versions WHERE name = ? AND hash = ?", spec.name,
+                         spec.hash) > 0;
+    database.execute(
         "INSERT INTO kernel_versions (name, hash, registered_at, defines, content_hash, origin,"
         " spec) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        spec.name, spec.hash, unix_now(), defines, content, spec.files.origin, spec.files.text);
-    const std::int64_t version = database_->last_inserted_id();
+        spec.name, spec.hash, unix_now(), defines, files_hash, spec.files.origin, spec.files.text);
+    const std::int64_t version = database.last_inserted_id();
     for (const auto& [path, bytes] : spec.files.files) {
-        database_->execute("INSERT INTO kernel_files VALUES (?, ?, ?)", version, path, Blob{bytes});
+        const std::string hash = content_hash(bytes);
+        if (!database.integer("SELECT 1 FROM contents WHERE hash = ?", hash)) {
+            database.execute("INSERT INTO contents VALUES (?, ?)", hash, Blob{bytes});
+        }
+        database.execute("INSERT INTO kernel_files VALUES (?, ?, ?, NULL)", version, path, hash);
+    }
+    for (const auto& [name, link] : spec.files.linked) {
+        database.execute("INSERT INTO kernel_files VALUES (?, ?, ?, ?)", version, name, link.hash,
+                         link.path);
+    }
+    if (replaced) {
+        delete_unused_contents(database);
+    }
+}
+
+}  // namespace
+
+void delete_unused_contents(Database& database) {
+    database.execute(
+        "DELETE FROM contents WHERE hash NOT IN"
+        " (SELECT hash FROM kernel_files WHERE linked_path IS NULL)");
+}
+
+void Store::put_kernel(const Spec& spec, std::optional<std::int64_t> asked_at_us) {
+    const std::string files_hash = hash_of_files(spec.files);
+    Transaction transaction(*this);
+    const std::int64_t asked = asked_at_us ? *asked_at_us : request_time(spec.name);
+    // A version that only has imported results gives way to any spec.
+    if (database_->integer("SELECT 1 FROM kernels JOIN kernel_versions USING (name, hash)"
+                           " WHERE name = ? AND asked_at_us > ? AND spec IS NOT NULL",
+                           spec.name, asked)) {
+        if (!database_->integer(
+                "SELECT 1 FROM kernel_versions WHERE name = ? AND hash = ? AND spec IS NOT NULL",
+                spec.name, spec.hash)) {
+            put_version(*database_, spec, files_hash);
+        }
+    } else {
+        if (!database_->integer("SELECT 1 FROM kernels JOIN kernel_versions USING (name, hash)"
+                                " WHERE name = ? AND hash = ? AND content_hash = ?",
+                                spec.name, spec.hash, files_hash)) {
+            make_current(*this, spec.name, spec.hash);
+            put_version(*database_, spec, files_hash);
+        }
+        database_->execute("UPDATE kernels SET asked_at_us = ? WHERE name = ?", asked, spec.name);
     }
     transaction.commit();
+}
+
+std::int64_t Store::request_time(const std::string& name) {
+    const auto latest = database_->integer("SELECT asked_at_us FROM kernels WHERE name = ?", name);
+    return std::max(unix_now_us(), latest.value_or(0) + 1);
 }
 
 void Store::put_imported_kernel(const std::string& name, const std::string& hash) {
@@ -95,6 +137,11 @@ Spec Store::kernel(const std::string& name) {
 }
 
 std::optional<Spec> Store::kernel_version(const std::string& name, const std::string& hash) {
+    std::optional<SpecFiles> files = kernel_files(name, hash);
+    return files ? std::optional(parse_spec(std::move(*files), Trust::local)) : std::nullopt;
+}
+
+std::optional<SpecFiles> Store::kernel_files(const std::string& name, const std::string& hash) {
     Rows version = database_->query(
         "SELECT id, origin, spec FROM kernel_versions"
         " WHERE name = ? AND hash = ? AND spec IS NOT NULL",
@@ -103,12 +150,18 @@ std::optional<Spec> Store::kernel_version(const std::string& name, const std::st
         return std::nullopt;
     }
     SpecFiles files{.origin = version.text(1), .text = version.text(2)};
-    for (Rows file = database_->query("SELECT path, content FROM kernel_files WHERE version = ?",
-                                      version.integer(0));
+    for (Rows file = database_->query(
+             "SELECT path, linked_path, f.hash, bytes FROM kernel_files f LEFT JOIN contents c"
+             " ON linked_path IS NULL AND c.hash = f.hash WHERE version = ?",
+             version.integer(0));
          file.next();) {
-        files.files[file.text(0)] = file.text(1);
+        if (file.is_null(1)) {
+            files.files[file.text(0)] = file.text(3);
+        } else {
+            files.linked[file.text(0)] = {file.text(1), file.text(2)};
+        }
     }
-    return parse_spec(std::move(files));
+    return files;
 }
 
 std::vector<std::string> Store::kernel_versions(const std::string& name) {
@@ -153,10 +206,8 @@ std::int64_t Store::revision(const std::string& name) {
 
 void Store::raise_revision(const std::string& kernel_hash) {
     // Following the clock keeps a number from coming back after a deletion or a restored backup.
-    const auto now_us =
-        std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
-    database_->execute("UPDATE kernels SET revision = max(revision + 1, ?) WHERE hash = ?", now_us,
-                       kernel_hash);
+    database_->execute("UPDATE kernels SET revision = max(revision + 1, ?) WHERE hash = ?",
+                       unix_now_us(), kernel_hash);
 }
 
 }  // namespace warpfit

@@ -11,7 +11,8 @@ struct Merged {
 
 /// Adds the current kernels of `from`, and those of their trials that `into` lacks. With
 /// `with_verdicts`, the latest winner of each series comes too, with its finalists and binaries.
-/// One transaction; merging the same store again changes nothing.
-Merged merge_store(Store& into, Store& from, bool with_verdicts);
+/// All or nothing, and merging the same store again changes nothing. A spec that `into` does not
+/// know must pass the checks of `trust`, or an InputError is thrown.
+Merged merge_store(Store& into, Store& from, bool with_verdicts, Trust trust = Trust::local);
 
 }  // namespace warpfit

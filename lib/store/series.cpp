@@ -7,25 +7,33 @@ namespace {
 // Both lists start with the columns that read_verdict() takes.
 const std::string select_verdicts =
     "SELECT winner, baseline, occupancy_pick, concluded_at, driver_version, compiler_version,"
-    " winner_us, baseline_us FROM verdicts ";
+    " notes, winner_us, baseline_us FROM verdicts ";
 const std::string select_series =
     "SELECT winner, baseline, occupancy_pick, concluded_at, driver_version, compiler_version,"
-    " series.id, kernel_hash, device_key, size, objective, timer, cache, trial_count, imported_from"
-    " FROM series LEFT JOIN verdicts ON verdicts.id = series.verdict ";
+    " notes, series.id, kernel_hash, device_key, size, objective, timer, cache, data, trial_count,"
+    " imported_from FROM series LEFT JOIN verdicts ON verdicts.id = series.verdict ";
 
 Verdict read_verdict(const Rows& row) {
-    return {read_record<Config>(row, 0), read_record<Config>(row, 1),
-            row.is_null(2) ? std::nullopt : std::optional(read_record<Config>(row, 2))};
+    return {.winner = read_record<Config>(row, 0),
+            .baseline = read_record<Config>(row, 1),
+            .occupancy_pick =
+                row.is_null(2) ? std::nullopt : std::optional(read_record<Config>(row, 2)),
+            .notes = read_record<std::vector<std::string>>(row, 6)};
 }
 
 Series read_series(const Rows& row) {
-    return {.id = row.integer(6),
-            .key = {row.text(7), row.text(8), parse_size(row.text(9)), row.text(10),
-                    parse_timer(row.text(11)), parse_cache_mode(row.text(12))},
+    return {.id = row.integer(7),
+            .key = {.kernel_hash = row.text(8),
+                    .device_key = row.text(9),
+                    .size = parse_size(row.text(10)),
+                    .objective = row.text(11),
+                    .timer = parse_timer(row.text(12)),
+                    .cache = parse_cache_mode(row.text(13)),
+                    .data = row.text(14)},
             .verdict = row.is_null(0) ? std::nullopt : std::optional(read_verdict(row)),
             .concluded_at = row.integer(3),
-            .trial_count = row.integer(13),
-            .imported_from = row.text(14),
+            .trial_count = row.integer(15),
+            .imported_from = row.text(16),
             .driver_version = row.text(4),
             .compiler_version = row.text(5)};
 }
@@ -39,27 +47,29 @@ std::optional<double> time_of(const std::optional<Trial>& trial) {
 Series Store::open_series(const SeriesKey& key, const std::string& imported_from) {
     Transaction transaction(*this);
     database_->execute(
-        "INSERT INTO series (kernel_hash, device_key, size, objective, timer, cache, imported_from)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
+        "INSERT INTO series (kernel_hash, device_key, size, objective, timer, cache, imported_from,"
+        " data) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
         " ON CONFLICT DO UPDATE SET imported_from = ?7 WHERE ?7 != ''",
         key.kernel_hash, key.device_key, to_string(key.size), key.objective, to_string(key.timer),
-        to_string(key.cache), imported_from);
+        to_string(key.cache), imported_from, key.data);
     Series opened = find_series(key).value();
     transaction.commit();
     return opened;
 }
 
 std::optional<Series> Store::find_series(const SeriesKey& key) {
-    Rows row = database_->query(
-        select_series +
-            "WHERE (kernel_hash, device_key, size, objective, timer, cache) = (?, ?, ?, ?, ?, ?)",
-        key.kernel_hash, key.device_key, to_string(key.size), key.objective, to_string(key.timer),
-        to_string(key.cache));
+    Rows row =
+        database_->query(select_series +
+                             "WHERE (kernel_hash, device_key, size, objective, timer, cache, data)"
+                             " = (?, ?, ?, ?, ?, ?, ?)",
+                         key.kernel_hash, key.device_key, to_string(key.size), key.objective,
+                         to_string(key.timer), to_string(key.cache), key.data);
     return row.next() ? std::optional(read_series(row)) : std::nullopt;
 }
 
 std::optional<Series> Store::series(std::int64_t id) {
-    Rows row = database_->query(select_series + "WHERE series.id = ?", id);
+    Rows row =
+        database_->query(select_series + "WHERE series.id = ? AND kernel_hash IS NOT NULL", id);
     return row.next() ? std::optional(read_series(row)) : std::nullopt;
 }
 
@@ -85,11 +95,12 @@ void Store::conclude(std::int64_t series_id, const std::vector<Trial>& trials,
     const auto& pick = verdict.occupancy_pick;
     database_->execute(
         "INSERT INTO verdicts (series, concluded_at, winner, baseline, occupancy_pick, winner_us,"
-        " baseline_us, driver_version, compiler_version) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " baseline_us, driver_version, compiler_version, notes)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         series_id, unix_now(), record_text(verdict.winner), record_text(verdict.baseline),
         pick ? std::optional(record_text(*pick)) : std::nullopt, time_of(winner),
         time_of(trial(series_id, verdict.baseline)), winner ? winner->driver_version : "",
-        winner ? winner->compiler_version : "");
+        winner ? winner->compiler_version : "", record_text(verdict.notes));
     database_->execute("UPDATE series SET verdict = ? WHERE id = ?", database_->last_inserted_id(),
                        series_id);
     raise_revision(series(series_id).value().key.kernel_hash);
@@ -101,8 +112,8 @@ std::vector<PastVerdict> Store::verdict_history(std::int64_t series) {
     for (Rows row = database_->query(select_verdicts + "WHERE series = ? ORDER BY id DESC", series);
          row.next();) {
         history.push_back({read_verdict(row), row.integer(3),
-                           row.is_null(6) ? std::nullopt : std::optional(row.real(6)),
-                           row.is_null(7) ? std::nullopt : std::optional(row.real(7)), row.text(4),
+                           row.is_null(7) ? std::nullopt : std::optional(row.real(7)),
+                           row.is_null(8) ? std::nullopt : std::optional(row.real(8)), row.text(4),
                            row.text(5)});
     }
     return history;

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "store/database.hpp"
+#include "store/hidden_series.hpp"
 #include "store/schema.hpp"
 
 namespace warpfit {
@@ -34,6 +36,7 @@ std::size_t schema_version(Database& database) {
 
 void migrate(Store& store) {
     Database& database = store.database();
+    define_migration_functions(database.handle());
     Transaction transaction(store);
     // Another process may have got there first, so the version is read again under the lock.
     for (const char* script : schema_migrations().subspan(schema_version(database))) {
@@ -48,17 +51,57 @@ void migrate(Store& store) {
 }  // namespace
 
 Store::Store(const std::filesystem::path& file) {
-    std::error_code ignored;  // Opening the file reports the cause.
-    std::filesystem::create_directories(file.parent_path(), ignored);
+    try {
+        open_to_write(file);
+    } catch (const StoreReadOnly&) {
+        open_to_read(file, std::current_exception());
+    } catch (const StoreFull&) {
+        open_to_read(file, std::current_exception());
+    }
+}
+
+void Store::open_to_write(const std::filesystem::path& file) {
     database_ = std::make_unique<Database>(file);
     const std::size_t version = schema_version(*database_);
-    database_->use_write_ahead_log();
-    // With NORMAL a power cut can lose the last writes, but never damages the file.
-    database_->execute_script(
-        "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
-        "PRAGMA journal_size_limit = 16777216");
+    if (version == 0) {
+        // Lets the file shrink in short steps. It takes effect only before the first write.
+        database_->execute_script("PRAGMA auto_vacuum = INCREMENTAL");
+    }
+    database_->choose_journal();
+    database_->execute_script("PRAGMA journal_size_limit = 16777216");
     if (version < schema_migrations().size()) {
+        // A migration replaces tables, and dropping one must not cascade.
+        database_->execute_script("PRAGMA foreign_keys = OFF");
         migrate(*this);
+    }
+    database_->execute_script("PRAGMA foreign_keys = ON");
+    try {
+        if (version > 0 && version < schema_migrations().size()) {
+            give_back_space(*this);
+        }
+        settle_abandoned_series(*this);
+    } catch (const StoreFull&) {  // NOLINT(bugprone-empty-catch): the store is usable as it is.
+    }
+}
+
+void Store::open_to_read(const std::filesystem::path& file, const std::exception_ptr& refusal) {
+    database_.reset();
+    if (std::error_code unknown; !std::filesystem::exists(file, unknown)) {
+        std::rethrow_exception(refusal);
+    }
+    database_ = std::make_unique<Database>(file, file, refusal);
+    const std::size_t version = schema_version(*database_);
+    if (version == 0) {
+        std::rethrow_exception(refusal);
+    }
+    if (version < schema_migrations().size()) {
+        // A migrated copy is read in its place. Once open, that outlives its folder.
+        const TemporaryFolder folder;
+        const std::filesystem::path copy = folder.path() / "copy.db";
+        database_->execute("VACUUM INTO ?", copy.string());
+        open_to_write(copy);
+        database_.reset();
+        database_ = std::make_unique<Database>(file, copy, refusal);
     }
 }
 
@@ -69,6 +112,8 @@ Store::~Store() = default;
 std::filesystem::path Store::default_file() { return data_folder() / "warpfit.db"; }
 
 const std::filesystem::path& Store::file() const { return database_->file(); }
+
+void Store::require_writable() const { database_->require_writable(); }
 
 Transaction::Transaction(Store& store, Kind kind)
     : database_(store.database()), nested_(database_.in_transaction()) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,6 +21,18 @@ class Database;
 
 /// The disk or the quota is full. Nothing that was stored is lost.
 class StoreFull : public Failure {
+public:
+    using Failure::Failure;
+};
+
+/// Another process has kept the store locked for a minute.
+class StoreBusy : public Failure {
+public:
+    using Failure::Failure;
+};
+
+/// The store's file, folder or file system may not be written.
+class StoreReadOnly : public Failure {
 public:
     using Failure::Failure;
 };
@@ -63,7 +77,8 @@ struct KernelEntry {
 /// functions that take a Store.
 class Store {
 public:
-    /// Opens, creates or migrates the database. Throws Failure.
+    /// Opens, creates or migrates the database. One that cannot be written is opened to read, and
+    /// each write then throws the reason. Throws Failure.
     explicit Store(const std::filesystem::path& file);
     Store(Store&&) noexcept;
     ~Store();
@@ -71,9 +86,17 @@ public:
     /// `warpfit.db` in the data folder.
     static std::filesystem::path default_file();
     const std::filesystem::path& file() const;
+    /// Throws what a write would, if the store could be opened only to read.
+    void require_writable() const;
 
     /// Makes this spec the current version of its name. Earlier versions keep their trials.
-    void put_kernel(const Spec& spec);
+    ///
+    /// A sweep puts its spec long after it was asked for, and gives the request_time() of that
+    /// moment. If a version has been asked for since, that one stays current.
+    void put_kernel(const Spec& spec, std::optional<std::int64_t> asked_at_us = std::nullopt);
+    /// The time in microseconds, but later than the request for the name's current version even if
+    /// the clock was set back.
+    std::int64_t request_time(const std::string& name);
     /// Adds a version that has no spec, for imported results. It becomes the current one unless
     /// the current one has a spec.
     void put_imported_kernel(const std::string& name, const std::string& hash);
@@ -81,6 +104,8 @@ public:
     Spec kernel(const std::string& name);
     /// Any version; nothing if it is unknown or has no spec.
     std::optional<Spec> kernel_version(const std::string& name, const std::string& hash);
+    /// The same, unparsed.
+    std::optional<SpecFiles> kernel_files(const std::string& name, const std::string& hash);
     /// The hashes of all versions of a name, the current one first; empty for an unknown name.
     std::vector<std::string> kernel_versions(const std::string& name);
     /// Throws NotFound, suggesting the nearest name.
@@ -114,6 +139,8 @@ public:
     void put_trials(std::int64_t series, const std::vector<Trial>& trials);
     /// In the order of their first trying.
     std::vector<Trial> trials(std::int64_t series);
+    /// The same one at a time, in little memory. It holds no lock while `visit` runs.
+    void for_each_trial(std::int64_t series, const std::function<void(Trial&)>& visit);
     std::optional<Trial> trial(std::int64_t series, const Config& config);
     /// Those of the latest verdict, fastest first.
     std::vector<Trial> finalists(std::int64_t series);
@@ -138,11 +165,15 @@ public:
     Database& database() { return *database_; }
 
 private:
+    void open_to_write(const std::filesystem::path& file);
+    void open_to_read(const std::filesystem::path& file, const std::exception_ptr& refusal);
+
     std::unique_ptr<Database> database_;
 };
 
-/// Makes the writes of its lifetime one step: all of them at commit(), else none. With `read`, it
-/// holds up no writer, and its reads all see one moment. They nest, but not a write in a read.
+/// Makes the writes of its lifetime one step: all of them at commit(), else none. With `read`, its
+/// reads all see one moment, and it holds up writers only on a network file system. They nest, but
+/// not a write in a read.
 class Transaction {
 public:
     enum Kind { read, write };

@@ -29,6 +29,9 @@ struct QueuedSweep {
     std::optional<std::int64_t> finished_at;
     std::string error;
     bool bad_input = false;  ///< It failed because the spec or the request is wrong.
+    /// For Store::put_kernel(). queue_sweep() sets it for an upload; with 0, a sweep of the
+    /// registered spec never changes which version is current.
+    std::int64_t asked_at_us = 0;
 };
 
 /// Returns its id. With an `upload`, that is swept in place of the registered spec.

@@ -1,11 +1,9 @@
 #include "store/trial_table.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <unordered_map>
 
-#include "store/members.hpp"
 #include "store/records.hpp"
 
 namespace warpfit {
@@ -24,20 +22,18 @@ bool comes_before(const Scalar& a, const Scalar& b) {
 /// Numbers the values of one parameter as they turn up, and puts them in order at the end.
 class ColumnBuilder {
 public:
-    void add(std::size_t trial, std::string_view json) {
+    void add(std::size_t trial, const Scalar& value) {
         fill_to(trial);
-        const auto [seen, is_new] = code_of_json_.try_emplace(std::string(json));
-        if (is_new) {
-            seen->second = code_of(Json::parse(json).get<Scalar>());
-        }
-        codes_.push_back(seen->second);
+        codes_.push_back(code_of(value));
     }
 
     ConfigColumn finish(std::string name, std::size_t trials) {
         fill_to(trials);
         ConfigColumn column{.name = std::move(name), .codes = std::move(codes_)};
         std::vector<std::uint32_t> places(known_.size());
-        for (const auto& [value, code] : known_) {
+        std::vector<std::pair<Scalar, std::uint32_t>> sorted(known_.begin(), known_.end());
+        std::ranges::sort(sorted, comes_before, [](const auto& entry) { return entry.first; });
+        for (const auto& [value, code] : sorted) {
             places[code] = column.values.size();
             column.values.push_back(value);
         }
@@ -48,8 +44,8 @@ public:
     }
 
 private:
-    std::uint32_t code_of(Scalar value) {
-        return known_.try_emplace(std::move(value), known_.size()).first->second;
+    std::uint32_t code_of(const Scalar& value) {
+        return known_.try_emplace(value, known_.size()).first->second;
     }
 
     // Another tool's file may leave a parameter out of some trials.
@@ -59,87 +55,81 @@ private:
         }
     }
 
-    std::map<Scalar, std::uint32_t, decltype(&comes_before)> known_{comes_before};
-    std::unordered_map<std::string, std::uint32_t> code_of_json_;
+    std::unordered_map<Scalar, std::uint32_t> known_;
     std::vector<std::uint32_t> codes_;
 };
 
-/// Reads `[16,16,1]`. Records leave out what is 1x1x1.
-Dim3 read_dim(std::string_view text) {
-    Dim3 dim;
-    const char* end = text.data() + text.size();
-    const char* next = text.data();
-    for (std::int64_t* extent : {&dim.x, &dim.y, &dim.z}) {
-        next = next == end ? end : std::from_chars(next + 1, end, *extent).ptr;
-    }
-    return dim;
-}
+/// Takes the JSON parser's events for a list of configs, each an object of numbers and strings.
+class ConfigReader {
+public:
+    std::map<std::string, ColumnBuilder> columns;
 
-template <class Number>
-Number read_number(std::string_view text) {
-    Number number = 0;
-    std::from_chars(text.data(), text.data() + text.size(), number);
-    return number;
-}
-
-void read_launch_or_resource(std::string_view name, std::string_view value, TrialRow& trial) {
-    if (name == R"("grid")") {
-        trial.grid = read_dim(value);
-    } else if (name == R"("block")") {
-        trial.block = read_dim(value);
-    } else if (name == R"("registers")") {
-        trial.registers = read_number<int>(value);
-    } else if (name == R"("spill_bytes")") {
-        trial.spill_bytes = read_number<std::int64_t>(value);
-    } else if (name == R"("static_shared")" || name == R"("shared_bytes")") {
-        trial.shared_bytes += read_number<std::int64_t>(value);
+    bool key(const std::string& name) {
+        column_ = &columns[name];
+        return true;
     }
-}
+    bool boolean(bool value) { return add(std::int64_t{value}); }
+    bool number_integer(std::int64_t value) { return add(value); }
+    bool number_unsigned(std::uint64_t value) { return add(static_cast<std::int64_t>(value)); }
+    bool number_float(double value, const std::string& /*text*/) { return add(value); }
+    bool string(const std::string& value) { return add(value); }
+    bool end_object() { return ++trial_ > 0; }
 
-void read_detail(std::string_view name, std::string_view value, TrialRow& trial) {
-    if (name == R"("low_us")") {
-        trial.timing.low_us = read_number<double>(value);
-    } else if (name == R"("high_us")") {
-        trial.timing.high_us = read_number<double>(value);
-    } else if (name == R"("contended")") {
-        trial.contended = value == "true";
-    } else if (name == R"("occupancy")") {
-        trial.occupancy = read_number<double>(value);
-    } else if (name == R"("limiters")") {
-        trial.limiters = value;
-        std::erase_if(trial.limiters, [](char c) { return c == '[' || c == ']' || c == '"'; });
-    } else if (name == R"("reason")") {
-        trial.reason = Json::parse(value).get<std::string>();
-    } else if (name == R"("launch")" || name == R"("resources")") {
-        for_each_member(
-            value, [&](auto inner, auto text) { read_launch_or_resource(inner, text, trial); });
+    static bool start_object(std::size_t /*size*/) { return true; }
+    static bool start_array(std::size_t /*size*/) { return true; }
+    static bool end_array() { return true; }
+    static bool null() { return false; }
+    static bool binary(const Json::binary_t& /*value*/) { return false; }
+    static bool parse_error(std::size_t, const std::string&, const std::exception&) {
+        return false;
     }
-}
+
+private:
+    bool add(const Scalar& value) {
+        if (column_ != nullptr) {
+            column_->add(trial_, value);
+        }
+        return std::exchange(column_, nullptr) != nullptr;
+    }
+
+    ColumnBuilder* column_ = nullptr;
+    std::size_t trial_ = 0;
+};
 
 }  // namespace
 
 TrialTable trial_table(Store& store, const Series& series) {
     TrialTable table;
     table.rows.reserve(series.trial_count);
-    std::map<std::string, ColumnBuilder> columns;
+    std::string configs =
+        "[";  // Parsed as one list, since starting a parser costs more than a config.
     Rows row = store.database().query(
-        "SELECT config, status, time_us, tied, details FROM trials"
+        "SELECT config, status, time_us, low_us, high_us, contended, tied, grid_x, grid_y, grid_z,"
+        " block_x, block_y, block_z, registers, spill_bytes, static_shared + dynamic_shared,"
+        " occupancy, limiters, reason FROM trials"
         " WHERE id IN (SELECT id FROM trials WHERE series = ?) ORDER BY id",
         series.id);
     while (row.next()) {
-        for_each_member(row.text(0), [&](auto name, auto value) {
-            columns[std::string(name)].add(table.rows.size(), value);
-        });
-        TrialRow& trial =
-            table.rows.emplace_back(TrialRow{.status = parse_trial_status(row.text(1)),
-                                             .timing = {.time_us = row.real(2)},
-                                             .tied = row.integer(3) != 0});
-        for_each_member(row.text(4),
-                        [&](auto name, auto value) { read_detail(name, value, trial); });
+        configs.append(table.rows.empty() ? "" : ",").append(row.view(0));
+        table.rows.push_back({.status = parse_trial_status(row.view(1)),
+                              .timing = {row.real(2), row.real(3), row.real(4)},
+                              .contended = row.integer(5) != 0,
+                              .tied = row.integer(6) != 0,
+                              .grid = {row.integer(7), row.integer(8), row.integer(9)},
+                              .block = {row.integer(10), row.integer(11), row.integer(12)},
+                              .registers = static_cast<int>(row.integer(13)),
+                              .spill_bytes = row.integer(14),
+                              .shared_bytes = row.integer(15),
+                              .occupancy = row.real(16),
+                              .limiters = row.text(17),
+                              .reason = row.text(18)});
     }
-    for (auto& [name, column] : columns) {
-        table.config.push_back(
-            column.finish(Json::parse(name).get<std::string>(), table.rows.size()));
+    ConfigReader reader;
+    if (!Json::sax_parse(configs += ']', &reader)) {
+        throw Failure(store.file().string() + ": the store is damaged: a config is not sound JSON");
+    }
+    for (auto& [name, column] : reader.columns) {
+        table.config.push_back(column.finish(name, table.rows.size()));
     }
     return table;
 }

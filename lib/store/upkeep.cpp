@@ -1,14 +1,15 @@
 #include "store/upkeep.hpp"
 
 #include "base/files.hpp"
-#include "store/database.hpp"
+#include "store/records.hpp"
 
 namespace warpfit {
 
 StoreTotals store_totals(Store& store) {
     Database& database = store.database();
     return {*database.integer("SELECT count(*) FROM kernels"),
-            database.integer("SELECT sum(trial_count) FROM series").value_or(0),
+            database.integer("SELECT sum(trial_count) FROM series WHERE kernel_hash IS NOT NULL")
+                .value_or(0),
             *database.integer(
                 "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")};
 }
@@ -38,6 +39,7 @@ Deleted delete_kernel(Store& store, const std::string& name, bool only_old_versi
     } else {
         database.execute("DELETE FROM kernels WHERE name = ?", name);
     }
+    delete_unused_contents(database);
     transaction.commit();
     return deleted;
 }

@@ -97,7 +97,7 @@ Spec read_upload(const Json& upload, const std::string& body, const std::string&
         }
     }
     files.text = spec_text(fields, body, where);
-    return parse_spec(std::move(files));
+    return parse_spec(std::move(files), Trust::uploaded);
 }
 
 }  // namespace warpfit

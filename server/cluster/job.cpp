@@ -47,7 +47,8 @@ void Job::create(const std::vector<Spec>& specs, const std::string& script) cons
 
 Spec Job::spec(const JobPart& part) const {
     return parse_spec(
-        unpack_spec_files(read_file(folder / "specs" / std::to_string(part.kernel), 1 << 30)));
+        unpack_spec_files(read_file(folder / "specs" / std::to_string(part.kernel), 1 << 30)),
+        Trust::local);
 }
 
 std::filesystem::path Job::store_file(const std::string& task) const {

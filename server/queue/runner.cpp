@@ -67,7 +67,8 @@ std::optional<QueuedSweep> Runner::start_next() {
 
 SweepResult Runner::sweep_now(const QueuedSweep& sweep, const std::stop_token& stop) {
     std::optional<SpecFiles> upload = upload_of(store_, sweep.id);
-    const Spec spec = upload ? parse_spec(std::move(*upload)) : store_.kernel(sweep.kernel);
+    const Spec spec =
+        upload ? parse_spec(std::move(*upload), Trust::uploaded) : store_.kernel(sweep.kernel);
     SweepRequest request = sweep.request;
     request.device = request.device.empty() ? device_key_ : request.device;
     const std::stop_callback on_stop(stop, [this] { interruption_.request_stop(); });

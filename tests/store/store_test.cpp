@@ -3,6 +3,8 @@
 
 #include "base/files.hpp"
 #include "store/database.hpp"
+#include "store/packed_spec.hpp"
+#include "store/upkeep.hpp"
 #include "stored_kernel.hpp"
 
 namespace warpfit {
@@ -113,6 +115,45 @@ TEST_F(StoredKernel, ImportedResultsNeedNoSpecAndDisplaceNone) {
     EXPECT_THAT(store.kernel_versions("fill"), ElementsAre(spec.hash, "old"));
     EXPECT_FALSE(store.kernels("fill").at(0).has_spec);
     EXPECT_THAT([&] { store.kernel("theirs"); }, ThrowsMessage<NotFound>(HasSubstr("no spec")));
+}
+
+TEST_F(StoredKernel, ADataSetNamesASeriesAndAVerdictKeepsItsNotes) {
+    SeriesKey with_data = key;
+    with_data.data = "abc";
+    const std::int64_t other = store.open_series(with_data).id;
+    const Verdict verdict{.winner = timed(8, 1, 5).config, .notes = {"Nothing was compared."}};
+    store.conclude(other, {timed(8, 1, 5)}, verdict);
+    EXPECT_EQ(store.find_series(with_data)->key, with_data);
+    EXPECT_EQ(store.find_series(with_data)->verdict, verdict);
+    EXPECT_EQ(store.verdict_history(other).at(0).verdict, verdict);
+    EXPECT_FALSE(store.find_series(key)->verdict);
+}
+
+TEST_F(StoredKernel, AFileIsKeptOnceUntilItsLastUserGoesAndALinkedOneNever) {
+    const auto contents = [&] { return store.database().integer("SELECT count(*) FROM contents"); };
+    Spec twin = fill_spec("twin");
+    twin.files.linked["x.npy"] = {"/data/x.npy", "abc"};
+    store.put_kernel(twin);
+    EXPECT_EQ(contents(), 1);
+    delete_kernel(store, "fill", {});
+    for (const SpecFiles& kept : {store.kernel_files("twin", twin.hash).value(),
+                                  unpack_spec_files(pack_spec_files(twin.files))}) {
+        EXPECT_EQ(kept.files, twin.files.files);
+        EXPECT_EQ(kept.linked.at("x.npy").path, "/data/x.npy");
+        EXPECT_EQ(kept.linked.at("x.npy").hash, "abc");
+    }
+    delete_kernel(store, "twin", {});
+    EXPECT_EQ(contents(), 0);
+}
+
+TEST_F(StoredKernel, AVersionThatWasAskedForEarlierDisplacesNoLaterOne) {
+    const Spec queued = fill_spec("fill", "2");
+    const std::int64_t asked = store.request_time("fill");
+    store.put_kernel(spec);  // Asking again for the current version counts too.
+    store.put_kernel(queued, asked);
+    EXPECT_THAT(store.kernel_versions("fill"), ElementsAre(spec.hash, queued.hash));
+    store.put_kernel(queued, store.request_time("fill"));
+    EXPECT_EQ(store.kernel("fill").hash, queued.hash);
 }
 
 TEST_F(StoredKernel, AVariantKeepsItsBytes) {

@@ -22,7 +22,7 @@ Response merge_upload(const Services& services, const Request& request) {
     write_file(folder.path() / "uploaded.db",
                read_file_json(Fields(body, "", {"store"}).require("store"), "store"));
     Store uploaded = open_uploaded(folder.path() / "uploaded.db");
-    return json_response(merge_store(*services.stores.lease(), uploaded, true));
+    return json_response(merge_store(*services.stores.lease(), uploaded, true, Trust::uploaded));
 }
 
 }  // namespace
