@@ -48,6 +48,7 @@ public:
     }
 
     bool converged() const override { return stopping_.converged(); }
+    bool has_listed_space() const override { return untried_.listed().has_value(); }
 
 private:
     Attempt& attempt_at(const Point& point) {

@@ -48,6 +48,7 @@ public:
     }
 
     bool converged() const override { return false; }
+    bool has_listed_space() const override { return true; }
 
 private:
     std::vector<Point> points_;
@@ -75,6 +76,7 @@ public:
     }
 
     bool converged() const override { return stopping_.converged(); }
+    bool has_listed_space() const override { return untried_.listed().has_value(); }
 
 private:
     Untried untried_;

@@ -47,6 +47,8 @@ public:
     /// Whether gains have dried up, so that a sweep with no budget should stop. Never true for an
     /// exhaustive search or a small space, which end when ask() has nothing left.
     virtual bool converged() const = 0;
+    /// False if it samples the space, and so may run out of points before the space does.
+    virtual bool has_listed_space() const = 0;
 };
 
 /// Throws InputError if the space is too large for an exhaustive search.

@@ -18,7 +18,10 @@ struct Space::State {
     std::optional<std::vector<Point>> points;
     std::vector<TunableGroup> groups;
 
-    /// The groups that are small enough are listed for the first sample.
+    Point default_point;  ///< Empty if the spec has none.
+
+    /// For each group, the rows to sample from, unless it has many that are easy to find.
+    const std::vector<std::optional<Listing>>& rows_to_sample() const;
     mutable std::once_flag listed;
     mutable std::vector<std::optional<Listing>> listings;
 };
@@ -140,6 +143,18 @@ private:
 
 }  // namespace
 
+const std::vector<std::optional<Listing>>& Space::State::rows_to_sample() const {
+    std::call_once(listed, [&] {
+        for (const TunableGroup& group : groups) {
+            auto all = group.list(rows_kept_for_sampling, checks_before_sampling);
+            listings.push_back(
+                all ? std::move(all)
+                    : group.list_rare(default_point, rows_kept_for_sampling, checks_to_count));
+        }
+    });
+    return listings;
+}
+
 std::optional<std::uint32_t> find_candidate(const Tunable& tunable, const Scalar& value) {
     auto found = std::ranges::find(tunable.values, value);
     if (found == tunable.values.end()) {
@@ -170,7 +185,8 @@ Space::Space(const Spec& spec, const Size& size, const DeviceFacts& facts) {
     } else {
         state->groups = make_groups(state->tunables, spec.rules, values);
     }
-    state_ = std::move(state);
+    state_ = state;
+    state->default_point = find(spec.default_config).value_or(Point());
 }
 
 Space::Space(std::vector<Tunable> tunables, std::vector<Point> points) {
@@ -194,13 +210,17 @@ std::uint64_t Space::total() const {
 
 Space::Count Space::count() const {
     Count result{.valid = state_->points ? state_->points->size() : 1};
-    for (const TunableGroup& group : state_->groups) {
+    for (std::size_t at = 0; at < state_->groups.size(); ++at) {
+        const TunableGroup& group = state_->groups[at];
         const auto exact = count_rows(group);
         if (exact == 0) {
             return {};
         }
-        result.valid = saturated_product(
-            result.valid, exact ? *exact : std::llround(group.estimate(checks_to_estimate)));
+        std::uint64_t rows = exact ? *exact : std::llround(group.estimate(checks_to_estimate));
+        if (rows == 0 && state_->rows_to_sample()[at]) {
+            rows = state_->rows_to_sample()[at]->count;
+        }
+        result.valid = saturated_product(result.valid, rows);
         result.exact = result.exact && exact;
     }
     return result;
@@ -248,15 +268,10 @@ std::optional<Point> Space::sample(std::mt19937_64& random) const {
     if (const auto& points = state_->points) {
         return points->empty() ? std::nullopt : std::optional((*points)[random() % points->size()]);
     }
-    std::call_once(state_->listed, [&] {
-        for (const TunableGroup& group : state_->groups) {
-            state_->listings.push_back(group.list(rows_kept_for_sampling, checks_before_sampling));
-        }
-    });
     Point point(tunables().size());
     for (std::size_t at = 0; at < state_->groups.size(); ++at) {
         const auto& levels = state_->groups[at].levels();
-        const auto& listing = state_->listings[at];
+        const auto& listing = state_->rows_to_sample()[at];
         std::optional<std::vector<std::uint32_t>> row;
         if (!listing) {
             row = state_->groups[at].sample(random);

@@ -3,13 +3,22 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <set>
 #include <utility>
 
 namespace warpfit {
 namespace {
 
 using Level = TunableGroup::Level;
+using Row = std::vector<std::uint32_t>;
 using Clock = std::chrono::steady_clock;
+
+constexpr std::int64_t checks_to_sample = 1'000'000;
+/// If fewer descents than this succeed within those checks, a sample would often fail.
+constexpr std::size_t enough_lucky_descents = 8;
+/// Changing three tunables at a time is slow, so it is kept for when two reach fewer rows than
+/// this.
+constexpr std::size_t enough_rows_by_pairs = 64;
 
 /// The candidates that one level lately allowed, by the earlier choices that its constraints read.
 class Memo {
@@ -113,6 +122,25 @@ public:
         return weight;
     }
 
+    /// Calls `found` for each valid row that differs from `centre` at most at the `varied` levels.
+    template <class Found>
+    void vary(const Row& centre, std::span<const std::size_t> varied, const Found& found,
+              std::size_t depth = 0) {
+        for (; depth < (varied.empty() ? levels_.size() : varied[0]); ++depth) {
+            if (!choose(depth, centre[depth])) {
+                return;
+            }
+        }
+        if (varied.empty()) {
+            return found();
+        }
+        for (std::uint32_t at = 0; at < levels_[depth].candidates.size() && !exhausted(); ++at) {
+            if (choose(depth, at)) {
+                vary(centre, varied.subspan(1), found, depth + 1);
+            }
+        }
+    }
+
 private:
     void find_allowed(std::size_t depth, std::vector<std::uint32_t>& allowed) {
         allowed.clear();
@@ -168,6 +196,44 @@ private:
     Clock::time_point deadline_ = Clock::now() + std::chrono::seconds(30);
 };
 
+/// All ways to choose `count` of `levels` levels, each in ascending order.
+std::vector<std::vector<std::size_t>> level_sets(std::size_t levels, std::size_t count) {
+    if (count == 0) {
+        return {{}};
+    }
+    std::vector<std::vector<std::size_t>> sets;
+    for (std::size_t last = 0; last < levels; ++last) {
+        for (std::vector<std::size_t>& earlier : level_sets(last, count - 1)) {
+            earlier.push_back(last);
+            sets.push_back(std::move(earlier));
+        }
+    }
+    return sets;
+}
+
+/// Adds the rows that changes of `count` tunables at a time lead to, the nearest first.
+void spread(Walk& walk, std::size_t count, std::uint64_t limit, std::set<Row>& rows) {
+    constexpr std::uint32_t any = UINT32_MAX;
+    const auto sets = level_sets(walk.row().size(), count);
+    std::set<Row> searched;
+    std::vector<Row> queue(rows.begin(), rows.end());
+    for (std::size_t next = 0; next < queue.size() && !walk.exhausted(); ++next) {
+        for (const auto& varied : sets) {
+            Row pattern = queue[next];
+            for (const std::size_t level : varied) {
+                pattern[level] = any;
+            }
+            if (rows.size() < limit && !walk.exhausted() && searched.insert(pattern).second) {
+                walk.vary(pattern, varied, [&] {
+                    if (rows.size() < limit && rows.insert(walk.row()).second) {
+                        queue.push_back(walk.row());
+                    }
+                });
+            }
+        }
+    }
+}
+
 }  // namespace
 
 std::optional<TunableGroup::Listing> TunableGroup::list(std::uint64_t limit,
@@ -205,12 +271,44 @@ std::optional<std::vector<std::uint32_t>> TunableGroup::sample(std::mt19937_64& 
             return walk.row();
         }
     }
-    for (Walk walk(levels_, values_, 1'000'000); !walk.exhausted();) {
+    for (Walk walk(levels_, values_, checks_to_sample); !walk.exhausted();) {
         if (walk.descend(random) > 0) {
             return walk.row();
         }
     }
     return std::nullopt;
+}
+
+std::optional<TunableGroup::Listing> TunableGroup::list_rare(std::span<const std::uint32_t> known,
+                                                             std::uint64_t limit,
+                                                             std::int64_t checks) const {
+    std::set<Row> rows;
+    std::mt19937_64 random;
+    std::size_t lucky_descents = 0;
+    for (Walk walk(levels_, values_, checks_to_sample); !walk.exhausted();) {
+        if (walk.descend(random) > 0) {
+            rows.insert(walk.row());
+            if (++lucky_descents == enough_lucky_descents) {
+                return std::nullopt;
+            }
+        }
+    }
+    if (!known.empty() && allows(known)) {
+        Row row(levels_.size());
+        std::ranges::transform(levels_, row.begin(),
+                               [&](const Level& level) { return known[level.tunable]; });
+        rows.insert(std::move(row));
+    }
+    Walk walk(levels_, values_, checks);
+    spread(walk, std::min<std::size_t>(2, levels_.size()), limit, rows);
+    if (rows.size() < enough_rows_by_pairs) {
+        spread(walk, 3, limit, rows);
+    }
+    Listing listing{.count = rows.size()};
+    for (const Row& row : rows) {
+        listing.rows.insert(listing.rows.end(), row.begin(), row.end());
+    }
+    return listing;
 }
 
 bool TunableGroup::allows(std::span<const std::uint32_t> point) const {

@@ -41,6 +41,11 @@ public:
     double estimate(std::int64_t checks) const;
     /// A valid row: uniform, unless valid rows are very rare.
     std::optional<std::vector<std::uint32_t>> sample(std::mt19937_64& random) const;
+    /// Nothing if sample() finds valid rows with ease. Otherwise up to `limit` rows: those reached
+    /// from the group's part of `known`, a whole point, and from lucky samples, by changing two or
+    /// three tunables at a time.
+    std::optional<Listing> list_rare(std::span<const std::uint32_t> known, std::uint64_t limit,
+                                     std::int64_t checks) const;
     /// Whether the group's part of a whole point meets its constraints.
     bool allows(std::span<const std::uint32_t> point) const;
 

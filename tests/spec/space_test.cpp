@@ -152,5 +152,37 @@ TEST(Space, TenValidPointsInATrillionAreFound) {
     EXPECT_TRUE(space.contains(space.sample(random).value_or(Point())));
 }
 
+/// Six parameters below 24, of which sampling finds no valid combination.
+Space sparse_space(const std::string& constraint, const std::array<std::int64_t, 6>& known) {
+    Spec spec = unchecked_spec(6, 24, {constraint});
+    for (std::size_t at = 0; at < known.size(); ++at) {
+        spec.default_config[spec.tunables[at].name] = known[at];
+    }
+    return {spec, {}, typical_device};
+}
+
+std::size_t different_samples(const Space& space) {
+    std::mt19937_64 random(1);
+    std::set<Point> seen;
+    for (int round = 0; round < 500; ++round) {
+        const Point point = space.sample(random).value_or(Point());
+        EXPECT_TRUE(space.contains(point));
+        seen.insert(point);
+    }
+    return seen.size();
+}
+
+TEST(Space, ConfigsTooRareToSampleAreReachedFromTheDefault) {
+    // Two factors of 2 go to six places in 21 ways.
+    const Space space = sparse_space("p0 * p1 * p2 * p3 * p4 * p5 == 4", {4, 1, 1, 1, 1, 1});
+    EXPECT_EQ(different_samples(space), 21);
+}
+
+TEST(Space, ConfigsThatDifferInThreeTunablesAreReachedToo) {
+    const Space space =
+        sparse_space("p0 == p1 == p2 < 3 and p3 == p4 == p5 < 2", {0, 0, 0, 0, 0, 0});
+    EXPECT_EQ(different_samples(space), 6);
+}
+
 }  // namespace
 }  // namespace warpfit::testing
