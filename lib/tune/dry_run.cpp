@@ -9,6 +9,7 @@
 #include "core/launchable.hpp"
 #include "occupancy/occupancy.hpp"
 #include "search/search.hpp"
+#include "tune/budget.hpp"
 #include "tune/spec_check.hpp"
 #include "tune/sweep.hpp"
 #include "tune/trial_facts.hpp"
@@ -59,22 +60,47 @@ Trial judge(const Spec& spec, const DeviceInfo& device, const Size& size, const 
     return trial;
 }
 
-std::vector<Config> configs_to_judge(const Spec& spec, const SweepRequest& request,
-                                     const Space& space) {
+void judge_configs(const Spec& spec, const SweepRequest& request, const DeviceInfo& device,
+                   CompilePool& compilers, SizeResult& result,
+                   const std::function<void(const SweepProgress&)>& on_progress) {
+    const Size& size = result.key.size;
+    const Space space(spec, size, facts_of(device));
     const auto search =
         make_search(space, {.strategy = request.budget ? Strategy::random : Strategy::exhaustive,
                             .seed = request.seed.value_or(0)});
-    std::vector<Config> configs = {spec.default_config};
-    while (std::ssize(configs) < request.budget.value_or(INT64_MAX)) {
-        const std::vector<Point> next = search->ask(1);
-        if (next.empty()) {
-            break;
+    const auto space_size = static_cast<std::int64_t>(
+        request.budget ? std::min<std::uint64_t>(space.total(), INT64_MAX) : space.count().valid);
+    const auto enough_for_all_cores = static_cast<std::int64_t>(8 * compilers.width());
+    Budget budget(spec, request.budget);
+    const Stopwatch clock;
+    for (std::deque<Config> compiling{spec.default_config}; !compiling.empty();) {
+        const Config& config = compiling.front();
+        const auto refused = refuse_before_compiling(spec, device, size, config);
+        result.trials.push_back(
+            refused ? *refused
+                    : judge(spec, device, size, config, compilers.compile(config).get()));
+        budget.count(result.trials.back());
+        compiling.pop_front();
+        while (std::ssize(compiling) < std::min(enough_for_all_cores, budget.left())) {
+            const std::vector<Point> points = search->ask(1);
+            if (points.empty()) {
+                break;
+            }
+            if (Config next = space.config(points[0]); next != spec.default_config) {
+                if (!refuse_before_compiling(spec, device, size, next)) {
+                    compilers.compile(next);
+                }
+                compiling.push_back(std::move(next));
+            }
         }
-        if (Config config = space.config(next[0]); config != spec.default_config) {
-            configs.push_back(std::move(config));
-        }
+        const auto tried = std::ssize(result.trials);
+        const auto planned = compiling.empty() ? tried : budget.planned(space_size);
+        on_progress({.phase = "compiling",
+                     .size = size,
+                     .tried = tried,
+                     .planned = planned,
+                     .seconds_left = clock.seconds() / tried * (planned - tried)});
     }
-    return configs;
 }
 
 }  // namespace
@@ -94,31 +120,9 @@ SweepResult dry_run(const Spec& spec, const SweepRequest& request, const std::st
     try {
         check_default(spec, kind.backend, compilers.compile(spec.default_config).get().compiled);
         for (const Size& size : sizes_to_sweep(spec, request)) {
-            const auto configs =
-                configs_to_judge(spec, request, Space(spec, size, facts_of(device)));
             result.results.push_back(
                 {.key = {spec.hash, kind.key(), size}, .baseline = spec.default_config});
-            std::vector<Trial>& trials = result.results.back().trials;
-            const Stopwatch clock;
-            for (std::size_t ahead = 0; const Config& config : configs) {
-                for (; ahead < std::min(configs.size(), trials.size() + 8 * compilers.width());
-                     ++ahead) {
-                    if (!refuse_before_compiling(spec, device, size, configs[ahead])) {
-                        compilers.compile(configs[ahead]);
-                    }
-                }
-                const auto refused = refuse_before_compiling(spec, device, size, config);
-                trials.push_back(
-                    refused ? *refused
-                            : judge(spec, device, size, config, compilers.compile(config).get()));
-                const auto tried = std::ssize(trials);
-                on_progress(
-                    {.phase = "compiling",
-                     .size = size,
-                     .tried = tried,
-                     .planned = std::ssize(configs),
-                     .seconds_left = clock.seconds() / tried * (std::ssize(configs) - tried)});
-            }
+            judge_configs(spec, request, device, compilers, result.results.back(), on_progress);
         }
     } catch (const Stopped&) {
         result.stopped = true;

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/hash.hpp"
+#include "tune/budget.hpp"
 #include "tune/occupancy_pick.hpp"
 #include "tune/pruning_thresholds.hpp"
 #include "tune/runner_threads.hpp"
@@ -35,6 +36,7 @@ public:
           at_size_(at_size),
           trial_set_(at_size.trial_set),
           options_(options),
+          budget_(spec_, options.budget),
           thresholds_(spec_),
           runner_threads_(context.runners, spec_, at_size.problem, *events_) {}
 
@@ -103,10 +105,7 @@ private:
         trial_set_.reorder(started_);
     }
 
-    std::int64_t budget_left() const {
-        return options_.budget.value_or(INT64_MAX) - std::ssize(trial_set_.trials()) -
-               std::ssize(pending_);
-    }
+    std::int64_t budget_left() const { return budget_.left() - std::ssize(pending_); }
 
     /// How many configs may be under way. More keep the cores busy; fewer are better chosen.
     std::int64_t window() const {
@@ -137,6 +136,11 @@ private:
             }
             const std::vector<Point> points = search_->ask(room);
             exhausted_ = std::ssize(points) < room;
+            if (exhausted_ && !search_->has_listed_space()) {
+                context_.note(
+                    "The search found no more configs that meet the constraints, though the space "
+                    "may hold some. Shorter lists of candidates would let it list them all.");
+            }
             for (const Point& point : points) {
                 if (const Config config = trial_set_.space().config(point); is_in_shard(config)) {
                     start(config);
@@ -240,6 +244,7 @@ private:
     static void handle(const std::exception_ptr& error) { std::rethrow_exception(error); }
 
     void learn(const Trial& trial) {
+        budget_.count(trial);
         thresholds_.add(trial);
         const auto point = search_ ? trial_set_.space().find(trial.config) : std::nullopt;
         if (point && trial_set_.space().contains(*point)) {
@@ -259,8 +264,7 @@ private:
         next_report_s_ = now_s + 0.05;
         SweepProgress progress{.phase = "searching", .size = at_size_.key.size};
         progress.tried = std::ssize(trial_set_.trials());
-        progress.planned =
-            std::max(progress.tried, std::min(space_size_, options_.budget.value_or(INT64_MAX)));
+        progress.planned = budget_.planned(space_size_);
         if (const auto fresh = static_cast<double>(progress.tried - resumed_); fresh > 0) {
             const auto left = static_cast<double>(progress.planned - progress.tried);
             progress.seconds_left = std::min(left * (now_s - began_s_) / fresh,
@@ -278,6 +282,7 @@ private:
     SizeSweep& at_size_;
     TrialSet& trial_set_;
     const ExploreOptions& options_;
+    Budget budget_;
     PruningThresholds thresholds_;
     std::unique_ptr<Search> search_;
     bool exhausted_ = false;

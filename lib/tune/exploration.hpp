@@ -12,7 +12,7 @@ struct ExploreOptions {
     /// Tried first, as far as the budget goes. The default always is.
     std::vector<Config> wanted;
     bool search = false;
-    /// The trials that the trial set may hold. With none, the search stops when gains dry up.
+    /// Stored trials count too, as Budget says. With none, the search stops when gains dry up.
     std::optional<std::int64_t> budget;
     double deadline_s = std::numeric_limits<double>::infinity();  ///< On the context's clock.
 };

@@ -7,6 +7,7 @@ import struct
 import subprocess
 import termios
 
+import pytest
 from support.program import PROGRAM
 from support.specs import DOUBLE, by, slow_spec, statuses, tune, write_spec
 
@@ -94,3 +95,43 @@ def test_a_terminal_gets_a_progress_bar(warpfit, opencl, tmp_path):
         os.close(ours)
     assert sweep.wait() == 0
     assert b"/40" in shown and b"best" in shown and b"left" in shown
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_configs_that_cannot_launch_cost_no_budget(warpfit, opencl, tmp_path, dry_run):
+    blocks = [16, 32, 64, 128, *range(5000, 5040)]
+    spec = write_spec(tmp_path, parameters={"bx": blocks})
+    where = ("--dry-run", "--arch", "sm_80") if dry_run else ("--device", opencl["id"])
+    for _ in range(2):  # The second sweep finds its budget spent by the stored trials.
+        found = statuses(
+            warpfit.json("tune", spec, *where, "--budget", 3, "--seed", 1, "--strategy", "random")[
+                "results"
+            ][0]
+        )
+        assert sum(status != "unlaunchable" for status in found.values()) == 3 < len(found)
+
+
+def test_an_unlaunchable_config_costs_budget_if_it_took_a_compile_of_its_own(warpfit, tmp_path):
+    source = "__global__ void __launch_bounds__(64) k(float* y, const float* x, int n) { *y = 1; }"
+
+    def tried(**tunables):
+        spec = write_spec(tmp_path, source=source, **{"parameters": None, **tunables})
+        sweep = warpfit.json("tune", spec, "--dry-run", "--arch", "sm_80", "--budget", 3)
+        return len(sweep["results"][0]["trials"])
+
+    assert tried(defines={"bx": "range(64, 84)"}) == 3
+    assert tried(parameters={"bx": "range(64, 84)"}) == 20
+    assert tried(parameters={"bx": "range(64, 4000)"}) == 1003
+
+
+def test_a_search_that_runs_out_of_configs_before_its_space_does_says_so(warpfit, opencl, tmp_path):
+    names = ["a", "b"]
+    spec = write_spec(
+        tmp_path,
+        parameters={"bx": [64], **dict.fromkeys(names, "range(5000)")},
+        default={"a": 1, "b": 1},
+        constraints=["a == b < 3"],
+    )
+    sweep = warpfit.json("tune", spec, "--device", opencl["id"], "--budget", 30)
+    assert len(sweep["results"][0]["trials"]) == 3
+    assert any("found no more configs" in note for note in sweep["notes"])
