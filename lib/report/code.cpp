@@ -17,14 +17,14 @@ std::string define_lines(const Config& defines) {
 }
 
 /// Variables of the device are no parameters of a CUDA or HIP kernel.
-std::vector<std::string> parameter_names(const Spec& spec, Backend backend) {
+std::vector<std::string> parameter_names(const Spec& spec) {
     std::vector<std::string> names;
     for (const Argument& argument : spec.arguments) {
         const auto* array = std::get_if<ArrayArgument>(&argument.what);
         const auto* value = std::get_if<ValueArgument>(&argument.what);
         const bool passed = (array != nullptr && array->memory != Memory::constant) ||
                             (value != nullptr && value->memory != Memory::constant);
-        if (passed || backend == Backend::opencl) {
+        if (passed) {
             names.push_back(argument.name);
         }
     }
@@ -66,7 +66,7 @@ std::string chevron_launch(const Spec& spec, Backend backend, const Trial& winne
     }
     return text + fmt::format("dim3 grid({}), block({});\n{}<<<grid, block, {}, stream>>>({});",
                               listed(launch.grid), listed(launch.block), spec.entry,
-                              launch.shared_bytes, fmt::join(parameter_names(spec, backend), ", "));
+                              launch.shared_bytes, fmt::join(parameter_names(spec), ", "));
 }
 
 std::string client_launch(const Spec& spec, Backend backend) {
@@ -77,8 +77,13 @@ std::string client_launch(const Spec& spec, Backend backend) {
     for (const std::string& axis : axes) {
         quoted.push_back('"' + axis + '"');
     }
-    std::vector<std::string> arguments = parameter_names(spec, backend);
-    arguments.insert(arguments.begin(), fmt::format("{{{}}}", fmt::join(axes, ", ")));
+    std::vector<std::string> arguments = {fmt::format("{{{}}}", fmt::join(axes, ", "))};
+    for (const Argument& argument : spec.arguments) {
+        // The client sets local memory by itself, and copies the device's variables.
+        if (!std::holds_alternative<LocalArgument>(argument.what)) {
+            arguments.push_back(argument.name);
+        }
+    }
     return fmt::format(
         "warpfit::Client client;\nauto kernel = client.kernel(\"{}\", {{{}}}{});\n"
         "kernel.launch({}, {});",
