@@ -31,6 +31,7 @@ def test_an_application_builds_against_the_installed_package_and_follows_edits(w
     cmake, prefix = cached("CMAKE_COMMAND"), tmp_path / "a prefix"
     source = shutil.copytree(ROOT / "tests/client/package", tmp_path / "my application")
     kernel = shutil.copytree(ROOT / "tests/client/kernels/weigh", source / "weigh")
+    shutil.copytree(ROOT / "tests/client/kernels/handshake", source / "handshake")
     build = tmp_path / "build"
     output(cmake, "--install", BUILD, "--prefix", prefix)
     options = [f"-Dwarpfit_ROOT={prefix}", "-G", cached("CMAKE_GENERATOR")]
@@ -48,4 +49,6 @@ def test_an_application_builds_against_the_installed_package_and_follows_edits(w
         hashes.append(output(build / "in_c", env=env))
         assert hashes[-1] == warpfit.run("hash", kernel).stdout
     assert hashes[0] != hashes[1]
+    header = (build / "in_c-warpfit/warpfit/hashes.h").read_text()
+    assert warpfit.run("hash", source / "handshake").stdout.strip() in header
     assert output(build / "in_cxx", env=env) == "ROWS=1,bx=64,by=1\n"

@@ -6,6 +6,7 @@ find_package(warpfit REQUIRED)
 add_executable(in_c application.c)
 target_link_libraries(in_c PRIVATE warpfit::client_static)
 warpfit_embed_hash(in_c weigh)
+warpfit_embed_hash(in_c handshake)
 
 add_executable(in_cxx application.cpp)
 target_link_libraries(in_cxx PRIVATE warpfit::client)
