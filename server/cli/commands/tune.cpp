@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -15,6 +16,7 @@
 #include "text/progress_bar.hpp"
 #include "text/sweep_text.hpp"
 #include "tune/dry_run.hpp"
+#include "tune/sweep.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -27,8 +29,10 @@ public:
             "Find a kernel's fastest config, and store every trial",
             "warpfit tune kernels/stencil\n"
             "warpfit tune kernels/triad --size n=1e3..1e8 --budget 40\n"
+            "warpfit tune kernels/* --time 60\n"
             "warpfit tune kernels/gemm --dry-run --arch gfx90a",
-            {{"SPEC", &spec_, "A kernel.json, its folder, or a T1 spec", "", true},
+            {{"SPEC", &specs_, "A kernel.json, its folder, or a T1 spec; several are tuned in turn",
+              "", true},
              {"--device", &request_.device, "Default: all GPUs like the first, else the CPU", "ID"},
              {"--size", &sizes_, "May repeat, and hold ranges such as n=1e3..1e8", "AXIS=N,..."},
              {"--budget", &request_.budget,
@@ -53,21 +57,14 @@ public:
 
     int run(const Globals& globals) override {
         complete_request();
-        const Spec spec = load_any_spec(spec_);
-        ProgressBar bar;
-        const SweepResult result =
-            sweep(globals, spec, [&](const SweepProgress& now) { bar.show(now); });
-        bar.clear();
-        bar.show_notes(result.notes);
-        fmt::print("{}", globals.json ? dump_json(result) + "\n"
-                         : dry_run_   ? dry_run_text(result)
-                                      : sweep_text(spec, result));
-        std::fflush(stdout);
-        if (result.stopped) {
-            throw Failure(
-                dry_run_ ? "stopped"
-                         : "stopped; the finished trials are kept, and the same command resumes");
+        if (specs_.size() > 1) {
+            tune_each(globals, load_specs());
+            return 0;
         }
+        const SweepResult result = tune(globals, load_any_spec(specs_[0]));
+        fmt::print("{}", globals.json ? dump_json(result) + "\n" : "");
+        std::fflush(stdout);
+        throw_if_stopped(result.stopped);
         if (!result.error.empty()) {
             throw Failure(result.error);
         }
@@ -75,6 +72,84 @@ public:
     }
 
 private:
+    std::vector<Spec> load_specs() const {
+        std::vector<Spec> specs;
+        for (const std::string& path : specs_) {
+            Spec spec = load_any_spec(path);
+            const auto namesake = std::ranges::find(specs, spec.name, &Spec::name);
+            if (namesake != specs.end() && namesake->hash != spec.hash) {
+                throw InputError(fmt::format("{}: name: {} is named {} too", spec.files.origin,
+                                             namesake->files.origin, spec.name));
+            }
+            try {
+                sizes_to_sweep(spec, request_);
+            } catch (const InputError& error) {
+                throw InputError(spec.files.origin + ": " + error.what());
+            }
+            specs.push_back(std::move(spec));
+        }
+        return specs;
+    }
+
+    /// A kernel's failure is reported at once, and decides the exit status after the others ran.
+    void tune_each(const Globals& globals, const std::vector<Spec>& specs) const {
+        std::vector<std::string> documents;
+        std::vector<std::string> failed;
+        bool bad_input = false;
+        bool stopped = false;
+        for (auto spec = specs.begin(); spec != specs.end() && !stopped; ++spec) {
+            SweepResult result{.kernel = spec->name};
+            fmt::print("{}", globals.json || spec == specs.begin() ? "" : "\n");
+            try {
+                result = tune(globals, *spec);
+                documents.push_back(globals.json ? dump_json(result) : "");
+            } catch (const std::runtime_error& error) {
+                bad_input = bad_input || dynamic_cast<const InputError*>(&error) != nullptr;
+                result.error = error.what();
+                documents.push_back(
+                    dump_json(Json{{"kernel", result.kernel}, {"error", result.error}}));
+            }
+            if (!result.error.empty()) {
+                failed.push_back(spec->name);
+                fmt::print(stderr, "warpfit: {}: {}\n", spec->name, printable(result.error));
+            }
+            stopped = result.stopped || stop_on_interrupt().stop_requested();
+        }
+        if (globals.json) {
+            fmt::print("{{\"sweeps\": [{}]}}\n", fmt::join(documents, ", "));
+        }
+        throw_if_stopped(stopped);
+        const std::string summary = fmt::format("{} of {} kernels failed: {}", failed.size(),
+                                                specs.size(), fmt::join(failed, ", "));
+        if (bad_input) {
+            throw InputError(summary);
+        }
+        if (!failed.empty()) {
+            throw Failure(summary);
+        }
+    }
+
+    /// Shows the progress, the notes and, unless JSON is wanted, the result.
+    SweepResult tune(const Globals& globals, const Spec& spec) const {
+        ProgressBar bar;
+        SweepResult result = sweep(globals, spec, [&](const SweepProgress& now) { bar.show(now); });
+        bar.clear();
+        bar.show_notes(result.notes);
+        if (!globals.json) {
+            fmt::print("{}", dry_run_ ? dry_run_text(result) : sweep_text(spec, result));
+            std::fflush(stdout);
+        }
+        return result;
+    }
+
+    void throw_if_stopped(bool stopped) const {
+        if (stopped) {
+            throw Failure(
+                dry_run_ ? "stopped"
+                         : "stopped; the finished trials are kept, and the same command resumes");
+        }
+    }
+
     void complete_request() {
         if (dry_run_ == arch_.empty()) {
             throw InputError("--dry-run and --arch go together, as in --dry-run --arch sm_80");
@@ -116,7 +191,7 @@ private:
         return result;
     }
 
-    std::string spec_;
+    std::vector<std::string> specs_;
     SweepRequest request_;
     std::vector<std::string> sizes_;
     bool exhaustive_ = false;
