@@ -31,10 +31,10 @@ std::string value_cell(const Config& config, const std::string& name) {
 
 std::string outcome_cells(const Trial& trial) {
     const Timing& timing = trial.timing;
-    const std::string times = trial.timed()
-                                  ? fmt::format("{},{},{},{}", timing.time_us, timing.low_us,
-                                                timing.high_us, timing.samples)
-                                  : ",,,";
+    const std::string interval =
+        timing.high_us > 0 ? fmt::format("{},{}", timing.low_us, timing.high_us) : ",";
+    const std::string times =
+        trial.timed() ? fmt::format("{},{},{}", timing.time_us, interval, timing.samples) : ",,,";
     // Imported trials, and those that did not compile, have no resources.
     const std::string resources = trial.resources.registers > 0
                                       ? fmt::format("{},{},{}", trial.resources.registers,
@@ -46,33 +46,33 @@ std::string outcome_cells(const Trial& trial) {
 
 }  // namespace
 
-std::string write_csv(const std::vector<SeriesTrials>& all) {
+void write_csv(const std::vector<ExportedSeries>& all, const TextSink& out) {
     std::set<std::string> names;
-    for (const SeriesTrials& series : all) {
-        for (const Trial& trial : series.trials) {
+    for (const ExportedSeries& series : all) {
+        series.trials([&](const Trial& trial) {
             for (const auto& entry : trial.config) {
                 names.insert(entry.first);
             }
-        }
+        });
     }
-    std::string text = "device,size,timer,cache,";
+    out("device,size,timer,cache,");
     for (const std::string& name : names) {
-        text += text_cell(name) + ',';
+        out(text_cell(name) + ',');
     }
-    text += "status,time_us,low_us,high_us,samples,registers,spill_bytes,occupancy,reason\n";
-    for (const auto& [key, trials] : all) {
-        const std::string series =
+    out("status,time_us,low_us,high_us,samples,registers,spill_bytes,occupancy,reason\n");
+    for (const ExportedSeries& series : all) {
+        const SeriesKey& key = series.key;
+        const std::string start =
             fmt::format("{},{},{},{},", text_cell(key.device_key), text_cell(to_string(key.size)),
                         to_string(key.timer), to_string(key.cache));
-        for (const Trial& trial : trials) {
-            text += series;
+        series.trials([&](const Trial& trial) {
+            out(start);
             for (const std::string& name : names) {
-                text += value_cell(trial.config, name) + ',';
+                out(value_cell(trial.config, name) + ',');
             }
-            text += outcome_cells(trial) + '\n';
-        }
+            out(outcome_cells(trial) + '\n');
+        });
     }
-    return text;
 }
 
 }  // namespace warpfit

@@ -22,6 +22,12 @@ std::vector<Scalar> values_of(const Trial& trial, const Recording& recording) {
     return values;
 }
 
+Recording with_tried_values(const ExportedSeries& series) {
+    Recording recording = series.header;
+    add_tried_values(recording.tunables, series.trials);
+    return recording;
+}
+
 std::string_view t4_invalidity(TrialStatus status) {
     switch (status) {
         case TrialStatus::compile_failed:
@@ -75,20 +81,22 @@ Json kernel_tuner_row(const Trial& trial) {
 
 }  // namespace
 
-std::string write_t4_results(const Recording& recording) {
+void write_t4_results(const ExportedSeries& series, const TextSink& out) {
     const Json metadata = {{"timeunit", "milliseconds"},
-                           {"kernel_name", recording.kernel},
-                           {"device_name", recording.device},
-                           {"problem_size", recording.extents}};
-    std::vector<std::string> results(recording.trials.size());
-    std::ranges::transform(recording.trials, results.begin(),
-                           [](const Trial& trial) { return dump_json(t4_result(trial)); });
-    return fmt::format(
-        "{{\"schema_version\": \"1.0.0\", \"metadata\": {}, \"results\": [\n{}\n]}}\n",
-        dump_json(metadata), fmt::join(results, ",\n"));
+                           {"kernel_name", series.header.kernel},
+                           {"device_name", series.header.device},
+                           {"problem_size", series.header.extents}};
+    out(fmt::format(R"({{"schema_version": "1.0.0", "metadata": {}, "results": [)",
+                    dump_json(metadata)));
+    const char* separator = "\n";
+    series.trials([&](const Trial& trial) {
+        out(std::exchange(separator, ",\n") + dump_json(t4_result(trial)));
+    });
+    out("\n]}\n");
 }
 
-std::string write_kernel_tuner_cache(const Recording& recording) {
+void write_kernel_tuner_cache(const ExportedSeries& series, const TextSink& out) {
+    const Recording recording = with_tried_values(series);
     Json header = {{"device_name", recording.device},
                    {"kernel_name", recording.kernel},
                    {"objective", "time"},
@@ -100,37 +108,39 @@ std::string write_kernel_tuner_cache(const Recording& recording) {
     for (const Tunable& tunable : recording.tunables) {
         header["tune_params"][tunable.name] = tunable.values;
     }
-    std::vector<std::string> rows;
-    for (const Trial& trial : recording.trials) {
+    // Kernel Tuner appends to a cache by cutting off its last two braces, so the rows come last.
+    std::string text = dump_json(header);
+    text.pop_back();
+    out(text + ",\n\"cache\": {");
+    const char* separator = "\n";
+    series.trials([&](const Trial& trial) {
         std::vector<std::string> key;
         for (const Scalar& value : values_of(trial, recording)) {
             key.push_back(to_string(value));
         }
-        rows.push_back(dump_json(fmt::to_string(fmt::join(key, ","))) + ": " +
-                       dump_json(kernel_tuner_row(trial)));
-    }
-    // Kernel Tuner appends to a cache by cutting off its last two braces, so the rows come last.
-    std::string text = dump_json(header);
-    text.pop_back();
-    return fmt::format("{},\n\"cache\": {{\n{}}}\n}}\n", text, fmt::join(rows, ",\n"));
+        out(std::exchange(separator, ",\n") + dump_json(fmt::to_string(fmt::join(key, ","))) +
+            ": " + dump_json(kernel_tuner_row(trial)));
+    });
+    out("}\n}\n");
 }
 
-std::string write_wisdom(const std::vector<Recording>& recordings) {
-    std::string text = dump_json({{"version", "1.0"},
-                                  {"objective", "time"},
-                                  {"key", recordings.front().kernel},
-                                  {"tunable_parameters", names_of(recordings.front())}});
-    for (const Recording& recording : recordings) {
-        for (const Trial& trial : recording.trials) {
+void write_wisdom(const std::vector<ExportedSeries>& all, const TextSink& out) {
+    const Recording first = with_tried_values(all.front());
+    out(dump_json({{"version", "1.0"},
+                   {"objective", "time"},
+                   {"key", first.kernel},
+                   {"tunable_parameters", names_of(first)}}));
+    for (const ExportedSeries& series : all) {
+        series.trials([&](const Trial& trial) {
             if (trial.status == TrialStatus::ok && trial.awkward != AwkwardCheck::failed) {
-                text += '\n' + dump_json({{"config", values_of(trial, recordings.front())},
-                                          {"problem_size", recording.extents},
-                                          {"time", milliseconds(trial)},
-                                          {"environment", {{"device_name", recording.device}}}});
+                out('\n' + dump_json({{"config", values_of(trial, first)},
+                                      {"problem_size", series.header.extents},
+                                      {"time", milliseconds(trial)},
+                                      {"environment", {{"device_name", series.header.device}}}}));
             }
-        }
+        });
     }
-    return text + '\n';
+    out("\n");
 }
 
 }  // namespace warpfit

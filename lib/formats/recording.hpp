@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,22 +27,30 @@ struct Recording {
     bool interrupted = false;  ///< The file ends early; its complete rows are here.
 };
 
-/// Adds to the candidates each value that a trial uses and they lack.
-void add_tried_values(std::vector<Tunable>& tunables, const std::vector<Trial>& trials);
+/// Gives `visit` each of some trials, anew at each call.
+using TrialSource = std::function<void(const std::function<void(const Trial&)>& visit)>;
+
+/// Adds to the candidates each value that a trial uses and they lack, and any tunable that they
+/// lack.
+void add_tried_values(std::vector<Tunable>& tunables, const TrialSource& trials);
 
 /// The limit on a file of results, after unpacking.
-constexpr std::uint64_t max_recording_bytes = std::uint64_t{512} << 20;
+constexpr std::uint64_t max_recording_bytes = std::uint64_t{4} << 30;
 
-/// The bytes of a file, unpacked if it is gzipped. Throws InputError.
-std::string read_unpacked(const std::filesystem::path& path,
-                          std::uint64_t max_bytes = max_recording_bytes);
+/// Takes a trial of the file's recording with this number, which is given without its trials.
+using TrialSink = std::function<void(std::size_t number, const Recording& recording, Trial trial)>;
 
 /// Reads a Kernel Tuner cache, T4 results, Kernel Launcher wisdom, or the output of `warpfit tune
-/// --json`. The last two can hold several recordings. Throws InputError that starts with
-/// `origin`.
-std::vector<Recording> parse_recordings(std::string_view text, std::string_view origin);
+/// --json`, gzipped or not, holding one trial at a time. The last two can hold several recordings.
+/// Returns them without their trials. Throws InputError that starts with the path.
+std::vector<Recording> stream_recordings(const std::filesystem::path& path, const TrialSink& sink,
+                                         std::uint64_t max_bytes = max_recording_bytes);
 
-/// The same from a file, gzipped or not.
-std::vector<Recording> read_recordings(const std::filesystem::path& path);
+/// The same, with the trials in their recordings.
+std::vector<Recording> read_recordings(const std::filesystem::path& path,
+                                       std::uint64_t max_bytes = max_recording_bytes);
+
+/// The same from memory. Messages start with `origin`.
+std::vector<Recording> parse_recordings(std::string_view text, std::string_view origin);
 
 }  // namespace warpfit

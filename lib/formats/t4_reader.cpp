@@ -64,7 +64,9 @@ const Json* time_measurement(const Json& result) {
     return chosen;
 }
 
-Trial read_result(const Json& result, double file_unit_us) {
+}  // namespace
+
+Trial read_t4_result(const Json& result, double file_unit_us) {
     Trial trial;
     if (!result.at("configuration").is_object()) {
         throw InputError("configuration: must be an object");
@@ -74,7 +76,10 @@ Trial read_result(const Json& result, double file_unit_us) {
     }
     const std::string invalidity = result.at("invalidity");
     const Json* measurement = time_measurement(result);
-    const std::string error = measurement != nullptr ? text_of(*measurement, "value") : "";
+    const std::optional<double> measured =
+        measurement != nullptr ? number_in(measurement->value("value", Json())) : std::nullopt;
+    const std::string error =
+        measurement != nullptr && !measured ? text_of(*measurement, "value") : "";
     trial.status = status_of(invalidity);
     if (!trial.timed() || !error.empty()) {
         trial.status = trial.timed() ? TrialStatus::crashed : trial.status;
@@ -83,37 +88,31 @@ Trial read_result(const Json& result, double file_unit_us) {
     }
     const std::string unit = measurement != nullptr ? text_of(*measurement, "unit") : "";
     const double unit_us = unit.empty() ? file_unit_us : known_unit(unit);
-    const auto runs = result.value("/times/runtimes"_json_pointer, std::vector<double>());
-    if (measurement == nullptr && runs.empty()) {
+    const std::vector<double> runs =
+        samples_of(result.value("/times/runtimes"_json_pointer, Json()));
+    if (!measured && runs.empty()) {
         throw InputError("it is \"correct\", but has neither a measured time nor runtimes");
     }
-    const double time = measurement != nullptr
-                            ? measurement->at("value").get<double>()
-                            : std::accumulate(runs.begin(), runs.end(), 0.0) / runs.size();
-    trial.timing = timing_of(time * unit_us, runs.size());
+    const double time =
+        measured ? *measured : std::accumulate(runs.begin(), runs.end(), 0.0) / runs.size();
+    trial.timing = timing_of(time * unit_us, runs, unit_us);
     return trial;
 }
 
-}  // namespace
-
-Recording read_t4_results(const Json& document) {
-    const Json metadata = document.value("metadata", Json::object());
-    const std::string unit = text_of(metadata, "timeunit");
-    const double unit_us = known_unit(unit.empty() ? "ms" : unit);
+Recording read_t4_header(const Json& header) {
+    const Json metadata = header.value("metadata", Json::object());
     Recording recording{.format = "T4",
                         .kernel = text_of(metadata, "kernel_name"),
                         .device = text_of(metadata, "device_name")};
     if (metadata.contains("problem_size")) {
         recording.extents = extents_of(metadata["problem_size"]);
     }
-    for (const Json& result : document["results"]) {
-        try {
-            recording.trials.push_back(read_result(result, unit_us));
-        } catch (...) {
-            rethrow_about(fmt::format("results[{}]", recording.trials.size()));
-        }
-    }
     return recording;
+}
+
+double t4_unit_us(const Json& header) {
+    const std::string unit = text_of(header.value("metadata", Json::object()), "timeunit");
+    return known_unit(unit.empty() ? "ms" : unit);
 }
 
 }  // namespace warpfit::recording_readers

@@ -107,7 +107,10 @@ void from_json(const Json& json, DeviceInfo& value) {
 void to_json(Json& json, const Trial& value) {
     json = value.timing;
     if (!value.timed()) {
-        json["time_us"] = json["low_us"] = json["high_us"] = nullptr;
+        json["time_us"] = nullptr;
+    }
+    if (!value.timed() || value.timing.high_us == 0) {  // An imported time may have no interval.
+        json["low_us"] = json["high_us"] = nullptr;
     }
     TRIAL(WRITE)
     json["status"] = to_string(value.status);

@@ -32,7 +32,7 @@ public:
     /// Discards what was not published.
     ~Staging();
 
-    /// Returns the target's number, which counts from 0.
+    /// Returns the target's number, which counts from 0. Targets may share a key.
     std::size_t add_target(Target target);
     void add(std::size_t target, Trial trial);
     const Target& target(std::size_t number) const { return targets_.at(number); }

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
 
 #include "base/error.hpp"
+#include "formats/foreign_names.hpp"
 #include "support/places.hpp"
 
 namespace warpfit {
@@ -43,7 +45,7 @@ TEST(Recording, AKernelTunerCacheKeepsItsOrderTimesAndFailures) {
     EXPECT_THAT(recording.tunables.at(0).values,
                 ElementsAre(Scalar(64), Scalar(32), Scalar(16), Scalar(128)));
     ASSERT_EQ(recording.trials.size(), 3);
-    EXPECT_EQ(recording.trials[0].timing, (Timing{1500, 1500, 1500, 2}));
+    EXPECT_EQ(recording.trials[0].timing, (Timing{1500, 1000, 2000, 2}));
     EXPECT_EQ(recording.trials[1].status, TrialStatus::compile_failed);
     EXPECT_EQ(recording.trials[2].status, TrialStatus::crashed);
     EXPECT_EQ(recording.trials[2].config.at("T"), Scalar("[1,2]"));
@@ -63,6 +65,56 @@ TEST(Recording, ACacheCutAtAnyByteKeepsItsCompleteRows) {
         EXPECT_TRUE(recording.interrupted);
         EXPECT_EQ(recording.trials, std::vector(all.begin(), all.begin() + rows)) << length;
     }
+}
+
+TEST(Recording, ANumberIsTheSameInEverySpelling) {
+    const auto row = [](const std::string& x, const std::string& time) {
+        return parse(R"({"cache": {"1": {"x": )" + x + R"(, "v": [)" + x + R"(], "time": )" + time +
+                     R"(}}, "tune_params_keys": ["x", "v"], "tune_params": {"x": [], "v": []}})")
+            .trials.at(0);
+    };
+    for (const char* spelling : {"16.0", "1.6e1", R"("16")", R"(" 16.00")", R"("+1.6E+1")"}) {
+        EXPECT_EQ(row(spelling, spelling), row("16", "16")) << spelling;
+    }
+    EXPECT_EQ(row(R"("0.50")", "1").config.at("x"), Scalar(0.5));
+    EXPECT_EQ(row(R"("9007199254740993")", "1").config.at("x"), Scalar(9007199254740993));
+    EXPECT_EQ(row(R"("16f")", "1").config.at("x"), Scalar("16f"));
+    EXPECT_EQ(row(R"("inf")", "1").config.at("x"), Scalar("inf"));
+}
+
+TEST(Recording, AnIntervalComesFromTheSamplesOrIsAbsent) {
+    const auto timing = [](const std::string& runs) {
+        return parse(
+                   t4(R"("invalidity": "correct", "measurements": [{"name": "time", "value": "2"}],
+                           "times": {"runtimes": )" +
+                      runs + "}"))
+            .trials.at(0)
+            .timing;
+    };
+    EXPECT_EQ(timing(R"([3, "1", 2])"), (Timing{2000, 1000, 3000, 3}));
+    EXPECT_EQ(timing("[2]"), (Timing{2000, 0, 0, 1}));
+    EXPECT_EQ(timing("[1000, 3000]"), (Timing{2000, 0, 0, 2}));
+}
+
+TEST(Recording, WordsAndStringsMayStraddleTheBlocksInWhichAFileIsRead) {
+    const std::vector<Trial> trials = parse(cache).trials;
+    for (std::size_t before = cache.find("a}\\\"\", \"time\""); before < cache.find("NaN") + 4;
+         before += 2) {
+        EXPECT_EQ(parse(std::string(65536 - before, ' ') + cache).trials, trials) << before;
+    }
+}
+
+TEST(ForeignNames, ADeviceKeepsItsVendorAndStaysApartFromOthersInAnyScript) {
+    for (const char* name : {"MI250X", "gemm_MI300A_T4", "W7800", "gfx90a:xnack-", "AMD Radeon"}) {
+        EXPECT_EQ(device_class_for(name).backend, Backend::hip) << name;
+    }
+    EXPECT_EQ(device_class_for("Intel(R) Arc(TM) A770").backend, Backend::opencl);
+    EXPECT_EQ(device_class_for("NVIDIA A100").key(), "cuda/unknown/nvidia-a100/0");
+    std::set<std::string> keys;
+    for (const char* name : {"昇腾 910", "寒武纪 910", "Эльбрус 910", "910"}) {
+        keys.insert(parse_device_key(device_class_for(name).key()).key());
+    }
+    EXPECT_EQ(keys.size(), 4);
 }
 
 TEST(Recording, AProblemSizeMayBeANumberAFormulaOrAbsent) {
@@ -137,12 +189,13 @@ TEST(Recording, GzipIsUnpackedUpToTheLimitAndDamageIsNamed) {
     gzFile file = gzopen(path.c_str(), "wb");
     gzwrite(file, text.data(), text.size());
     gzclose(file);
-    EXPECT_EQ(read_unpacked(path), text);
-    EXPECT_THAT([&] { read_unpacked(path, 1 << 20); },
+    EXPECT_EQ(read_recordings(path).at(0).trials, parse(cache).trials);
+    EXPECT_THAT([&] { read_recordings(path, 1 << 20); },
                 ThrowsMessage<InputError>(HasSubstr("larger than the limit of 1 MiB")));
     std::filesystem::resize_file(path, 100);
-    EXPECT_THAT([&] { read_unpacked(path); }, ThrowsMessage<InputError>(HasSubstr("damaged gzip")));
-    EXPECT_THROW(read_unpacked(folder.path()), InputError);
+    EXPECT_THAT([&] { read_recordings(path); },
+                ThrowsMessage<InputError>(HasSubstr("damaged gzip")));
+    EXPECT_THROW(read_recordings(folder.path()), InputError);
 }
 
 TEST(Recording, OtherToolsOwnFilesReadAndACacheAgreesWithItsT4Twin) {

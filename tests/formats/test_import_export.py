@@ -5,6 +5,7 @@ import json
 
 import pytest
 from support.program import reference_data
+from support.stores import sql
 
 ODD_TEXT = '=HYPERLINK("a,b")'
 
@@ -74,6 +75,21 @@ def test_importing_again_adds_only_what_is_new_or_faster(warpfit, put):
 def test_an_interrupted_gzipped_cache_gives_its_complete_rows(put):
     [result] = put(gzip.compress(json.dumps(cache({16: 1.0, 32: 2.0}))[:-9].encode()))
     assert (result["trials"], result["interrupted"]) == (1, True)
+
+
+def test_a_bad_row_after_several_batches_stores_nothing(warpfit, put):
+    times = dict.fromkeys(range(21_000), 1.0) | {-1: -5.0}
+    assert "impossible time" in put(cache(times), status=2)
+    assert sql(warpfit, "SELECT 1 FROM trials UNION SELECT 1 FROM series") == []
+    assert warpfit.json("kernels")["kernels"] == []
+
+
+def test_a_file_from_a_pipe_imports_and_shows_only_a_measured_interval(warpfit):
+    content = cache({16: 0.775, 32: 1.0})
+    content["cache"][f"16,{ODD_TEXT}"]["times"] = [0.771, 0.822]
+    warpfit.run("import", "/dev/stdin", input=json.dumps(content))
+    intervals = [(row["low_us"], row["high_us"]) for row in rows(warpfit, "add")]
+    assert intervals == [("771", "822"), ("", "")]
 
 
 def test_a_format_for_one_size_asks_which(warpfit, put, tmp_path):

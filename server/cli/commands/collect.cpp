@@ -28,7 +28,7 @@ Json merge_results(const Globals& globals, const Job& job, bool complete) {
             read_file(scratch.path() / "upload.db", max_upload_bytes / 4 * 3 - 1024);
         return call_daemon(globals, "POST", "/v1/merges", {{"store", file_json(bytes)}});
     }
-    Store store = open_store(globals);
+    Store store = open_store_to_write(globals);
     const Merged merged = merge_store(store, gathered, true);
     for (const KernelEntry& kernel :
          merged.verdicts > 0 ? gathered.kernels() : std::vector<KernelEntry>()) {

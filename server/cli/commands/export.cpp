@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "base/files.hpp"
+#include "base/file_writer.hpp"
 #include "export/bundle.hpp"
 #include "export/results.hpp"
 #include "options/open_store.hpp"
@@ -51,12 +51,15 @@ private:
         }
         const ResultChoice choice{names_.front(), device_, parse_size(size_), imported_};
         Store store = open_store(globals);
-        const std::string text = export_results(store, choice, format);
-        if (!output_.empty()) {
-            write_file(output_, text);
+        if (output_.empty()) {
+            return export_results(store, choice, format,
+                                  [](std::string_view text) { fmt::print("{}", text); });
         }
-        if (output_.empty() || globals.json) {
-            fmt::print("{}", output_.empty() ? text : dump_json({{"file", output_}}) + '\n');
+        FileWriter file(output_);
+        export_results(store, choice, format, [&](std::string_view text) { file.write(text); });
+        file.commit();
+        if (globals.json) {
+            fmt::print("{}\n", dump_json({{"file", output_}}));
         }
     }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
@@ -8,6 +9,7 @@
 #include "formats/recording.hpp"
 #include "options/open_store.hpp"
 #include "protocol/core_json.hpp"
+#include "store/staging.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -19,11 +21,7 @@ std::string key_of_device(Store& store, const std::string& name) {
             return device.device_class.key();
         }
     }
-    const std::string lower = lower_case(name);
-    const bool amd = std::ranges::any_of(std::array{"amd", "radeon", "instinct"}, [&](auto word) {
-        return lower.find(word) != std::string::npos;
-    });
-    return DeviceClass{amd ? Backend::hip : Backend::cuda, "unknown", name.substr(0, 128)}.key();
+    return device_class_for(name).key();
 }
 
 /// Extents take the names of the registered kernel's axes, if it has as many.
@@ -43,40 +41,43 @@ std::vector<std::string> registered_axes(Store& store, const std::string& name) 
 }
 
 /// Imports of one kernel with the same tunables are one version of it.
-std::string version_of(const std::string& name, const Recording& recording) {
+std::string version_of(const std::string& name, const Config& config) {
     Hasher hasher;
     hasher.add("imported").add(name);
-    for (const auto& entry : recording.trials.front().config) {
+    for (const auto& entry : config) {
         hasher.add(entry.first);
     }
     return hasher.hash();
 }
 
-bool is_faster(const Trial& trial, const Trial& other) {
-    return trial.timed() && (!other.timed() || trial.timing.time_us < other.timing.time_us);
-}
+/// One of the file's recordings, on its way into a series.
+struct Import {
+    std::string kernel;
+    std::size_t target = 0;  ///< In the Staging.
+    bool is_new_series = false;
+    std::int64_t trials_read = 0;
+    std::optional<Trial> fastest;  ///< Of those that are `ok`.
 
-/// Stores each config's fastest trial, unless the series has one as fast. Returns how many.
-std::size_t merge(Store& store, const Series& series, const std::vector<Trial>& trials) {
-    std::map<Config, Trial> kept;
-    for (Trial& trial : store.trials(series.id)) {
-        kept[trial.config] = std::move(trial);
-    }
-    std::vector<Trial> news;
-    for (Trial trial : trials) {
-        trial.finalist = trial.tied = false;
-        const auto [known, fresh] = kept.emplace(trial.config, trial);
-        if (fresh || is_faster(trial, known->second)) {
-            news.push_back(known->second = trial);
+    void count(const Trial& trial) {
+        ++trials_read;
+        if (trial.status == TrialStatus::ok &&
+            (!fastest || trial.timing.time_us < fastest->timing.time_us)) {
+            fastest = trial;
+            fastest->finalist = fastest->tied = false;
         }
     }
-    if (!news.empty()) {
-        store.put_trials(series.id, news);
-        if (const auto best = store.fastest_trials(series.id, 1); !best.empty()) {
-            store.conclude(series.id, {}, {.winner = best[0].config, .baseline = best[0].config});
-        }
+};
+
+/// Names the series' fastest trial its winner. The file's fastest may not have reached it yet.
+void conclude(Store& store, std::int64_t series, const Import& import) {
+    std::vector<Trial> best = store.fastest_trials(series, 1);
+    if (import.fastest &&
+        (best.empty() || import.fastest->timing.time_us < best[0].timing.time_us)) {
+        best = {*import.fastest};
     }
-    return news.size();
+    if (!best.empty()) {
+        store.conclude(series, best, {.winner = best[0].config, .baseline = best[0].config});
+    }
 }
 
 class ImportCommand : public Command {
@@ -97,75 +98,90 @@ public:
         if (!globals.server.empty()) {
             throw InputError("import writes to a store; run it on the daemon's machine, with --db");
         }
-        const std::vector<Recording> recordings = read();
-        Store store = open_store(globals);
-        Transaction transaction(store);
-        Json imported = Json::array();
-        for (const Recording& recording : recordings) {
-            imported.push_back(import(store, recording));
+        if (!kernel_.empty() && kernel_name_for(kernel_) != kernel_) {
+            throw InputError("--kernel: a name is made of letters, digits and \"_.-\"");
         }
-        transaction.commit();
+        given_size_ = parse_size(size_);
+        Store store = open_store_to_write(globals);
+        Staging staging(store);
+        const std::vector<Recording> recordings = stage(store, staging);
+        staging.publish([&] {
+            for (const auto& [number, import] : imports_) {
+                const Staging::Target& target = staging.target(import.target);
+                if (import.is_new_series || store.kernel_versions(import.kernel).empty()) {
+                    store.put_imported_kernel(import.kernel, target.key.kernel_hash);
+                }
+                if (target.added > 0) {
+                    conclude(store, target.series, import);
+                }
+            }
+        });
+        Json imported = Json::array();
+        for (const auto& [number, import] : imports_) {
+            const Staging::Target& target = staging.target(import.target);
+            imported.push_back({{"kernel", import.kernel},
+                                {"format", recordings.at(number).format},
+                                {"device", target.key.device_key},
+                                {"size", target.key.size},
+                                {"trials", import.trials_read},
+                                {"stored", target.added},
+                                {"interrupted", recordings.at(number).interrupted}});
+        }
         print(globals, imported);
         return 0;
     }
 
 private:
-    /// The file's recordings, with the gaps filled from the options or from the file's name.
-    std::vector<Recording> read() const {
-        if (!kernel_.empty() && kernel_name_for(kernel_) != kernel_) {
-            throw InputError("--kernel: a name is made of letters, digits and \"_.-\"");
-        }
-        const Size size = parse_size(size_);
-        std::vector<Recording> recordings = read_recordings(file_);
-        std::erase_if(recordings, [](const Recording& each) { return each.trials.empty(); });
-        if (recordings.empty()) {
+    std::vector<Recording> stage(Store& store, Staging& staging) {
+        const auto add = [&](std::size_t number, const Recording& recording, Trial trial) {
+            if (!imports_.contains(number)) {
+                if (!imports_.empty() && (!device_.empty() || !given_size_.empty())) {
+                    throw InputError(
+                        "the file holds several devices or sizes, so --device and --size would mix "
+                        "them");
+                }
+                imports_[number] = start(store, staging, completed(recording), trial.config);
+            }
+            Import& import = imports_[number];
+            import.count(trial);
+            staging.add(import.target, std::move(trial));
+        };
+        std::vector<Recording> recordings = stream_recordings(file_, add);
+        if (imports_.empty()) {
             throw InputError(file_ + ": the file holds no results");
-        }
-        if (recordings.size() > 1 && (!device_.empty() || !size.empty())) {
-            throw InputError(file_ +
-                             ": the file holds several devices or sizes, so --device and "
-                             "--size would mix them");
-        }
-        const std::string stem = std::filesystem::path(file_).stem().stem();
-        for (Recording& each : recordings) {
-            each.kernel = kernel_name_for(!kernel_.empty()       ? kernel_
-                                          : !each.kernel.empty() ? each.kernel
-                                                                 : stem);
-            if (!device_.empty() || each.device.empty()) {
-                each.device = device_.empty() ? stem : device_;
-                each.device_key = std::ranges::count(device_, '/') >= 3 ? device_ : "";
-            }
-            if (!each.device_key.empty()) {
-                each.device_key = parse_device_key(each.device_key).key();
-            }
-            if (!size.empty()) {
-                each.size = size;
-                each.extents.clear();
-            }
         }
         return recordings;
     }
 
-    Json import(Store& store, const Recording& recording) const {
+    /// The recording with the options applied, and its gaps filled from the file's name.
+    Recording completed(Recording recording) const {
+        const std::string stem = std::filesystem::path(file_).stem().stem();
+        recording.kernel = kernel_name_for(!kernel_.empty()            ? kernel_
+                                           : !recording.kernel.empty() ? recording.kernel
+                                                                       : stem);
+        if (!device_.empty() || recording.device.empty()) {
+            recording.device = device_.empty() ? stem : device_;
+            recording.device_key = std::ranges::count(device_, '/') >= 3 ? device_ : "";
+        }
+        if (!given_size_.empty()) {
+            recording.size = given_size_;
+            recording.extents.clear();
+        }
+        return recording;
+    }
+
+    Import start(Store& store, Staging& staging, const Recording& recording,
+                 const Config& first) const {
         const std::string& name = recording.kernel;
-        const SeriesKey key{.kernel_hash = version_of(name, recording),
+        const SeriesKey key{.kernel_hash = version_of(name, first),
                             .device_key = recording.device_key.empty()
                                               ? key_of_device(store, recording.device)
-                                              : recording.device_key,
+                                              : parse_device_key(recording.device_key).key(),
                             .size = size_of(recording, registered_axes(store, name)),
                             .timer = Timer::imported};
-        std::optional<Series> series = store.find_series(key);
-        if (!series) {
-            store.put_imported_kernel(name, key.kernel_hash);
-            series = store.open_series(key, std::filesystem::path(file_).filename());
-        }
-        return {{"kernel", name},
-                {"format", recording.format},
-                {"device", key.device_key},
-                {"size", key.size},
-                {"trials", recording.trials.size()},
-                {"stored", merge(store, *series, recording.trials)},
-                {"interrupted", recording.interrupted}};
+        return {.kernel = name,
+                .target = staging.add_target({key, std::filesystem::path(file_).filename()}),
+                .is_new_series = !store.find_series(key)};
     }
 
     static void print(const Globals& globals, const Json& imported) {
@@ -187,6 +203,8 @@ private:
     std::string kernel_;
     std::string device_;
     std::string size_;
+    Size given_size_;
+    std::map<std::size_t, Import> imports_;  ///< By the number of the recording.
 };
 
 const Registration<ImportCommand> import_registration;

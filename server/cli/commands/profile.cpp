@@ -107,7 +107,7 @@ private:
             return call_daemon(globals, "POST", "/v1/profiles",
                                {{"command", command}, {"records", records}});
         }
-        Store store = open_store(globals);
+        Store store = open_store_to_write(globals);
         return find_profile(store, put_profile(store, command, dump_json(profile)));
     }
 

@@ -181,7 +181,7 @@ private:
         if (!globals.server.empty()) {
             return run_remote_sweep(globals, spec, request_, priority_, on_progress, stop);
         }
-        Store store = open_store(globals);
+        Store store = open_store_to_write(globals);
         SweepResult result = run_stored_sweep(store, spec, request_, on_progress, stop);
         if (!spec.captured && std::ranges::any_of(result.results, [](const SizeResult& each) {
                 return each.verdict.has_value();

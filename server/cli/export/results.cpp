@@ -7,7 +7,6 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "formats/writers.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -20,98 +19,86 @@ bool matches(Store& store, const SeriesKey& key, const ResultChoice& choice) {
 }
 
 /// The imported series, or the measured ones of the current version.
-std::vector<SeriesTrials> find(Store& store, const ResultChoice& choice, bool imported) {
-    const KernelEntry kernel = store.kernel_entry(choice.kernel);
-    const bool is_private = kernel.has_spec && store.kernel(choice.kernel).private_source;
-    std::vector<SeriesTrials> all;
+std::vector<Series> find(Store& store, const ResultChoice& choice, bool imported) {
+    std::vector<Series> all;
+    const std::string current = store.kernel_entry(choice.kernel).hash;
     for (const std::string& version :
-         imported ? store.kernel_versions(choice.kernel) : std::vector{kernel.hash}) {
-        for (const Series& series : store.series_of(version)) {
-            if ((series.key.timer == Timer::imported) == imported && series.trial_count > 0 &&
-                matches(store, series.key, choice)) {
-                all.push_back({series.key, store.trials(series.id)});
-            }
-        }
-    }
-    for (SeriesTrials& series : all) {
-        for (Trial& trial : series.trials) {
-            // A compiler's log quotes the source.
-            if (is_private && trial.status == TrialStatus::compile_failed) {
-                trial.reason.clear();
-            }
-        }
+         imported ? store.kernel_versions(choice.kernel) : std::vector{current}) {
+        std::ranges::copy_if(
+            store.series_of(version), std::back_inserter(all), [&](const Series& series) {
+                return (series.key.timer == Timer::imported) == imported &&
+                       series.trial_count > 0 && matches(store, series.key, choice);
+            });
     }
     return all;
 }
 
-/// In the spec's order and with its candidates, if there is one; with every value that was tried.
-std::vector<Tunable> tunables_of(const std::vector<Trial>& trials,
-                                 const std::optional<Spec>& spec) {
-    std::vector<Tunable> tunables = spec ? spec->tunables : std::vector<Tunable>();
-    if (!spec) {
-        for (const auto& entry : trials.front().config) {
-            tunables.push_back({.name = entry.first});
-        }
-    }
-    add_tried_values(tunables, trials);
-    return tunables;
+/// Other tools' files know nothing of timers, cache modes or versions, so of the series that
+/// differ only in those, the latest stands.
+void keep_latest(std::vector<Series>& all) {
+    const std::string version = all.front().key.kernel_hash;
+    std::set<std::pair<std::string, Size>> seen;
+    std::erase_if(all, [&](const Series& series) {
+        return series.key.kernel_hash != version ||
+               !seen.emplace(series.key.device_key, series.key.size).second;
+    });
 }
 
-Recording recording_of(Store& store, const std::string& name, const SeriesTrials& series) {
-    const std::optional<Spec> spec = store.kernel_version(name, series.key.kernel_hash);
-    const std::optional<DeviceInfo> device = store.device(series.key.device_key);
+/// `spec` is the series' own, if it has one; it gives the order of axes and tunables.
+Recording header_of(Store& store, const std::string& name, const SeriesKey& key, const Spec* spec) {
+    const std::optional<DeviceInfo> device = store.device(key.device_key);
     Recording recording{
         .kernel = name,
-        .device = (device ? device->device_class : parse_device_key(series.key.device_key)).model,
-        .tunables = tunables_of(series.trials, spec),
-        .trials = series.trials};
-    if (spec) {
+        .device = (device ? device->device_class : parse_device_key(key.device_key)).model};
+    if (spec != nullptr) {
+        recording.tunables = spec->tunables;
         for (const std::string& axis : spec->rules.formulas().axes) {
-            recording.extents.push_back(series.key.size.at(axis));
+            recording.extents.push_back(key.size.at(axis));
         }
     } else {
-        for (const auto& axis : series.key.size) {
+        for (const auto& axis : key.size) {
             recording.extents.push_back(axis.second);
         }
     }
     return recording;
 }
 
-/// Other tools' files know nothing of timers, cache modes or versions, so of the series that
-/// differ only in those, the latest stands.
-std::vector<Recording> recordings_of(Store& store, const std::string& name,
-                                     std::vector<SeriesTrials>& all) {
-    const std::string version = all.front().key.kernel_hash;
-    std::set<std::pair<std::string, Size>> seen;
-    std::erase_if(all, [&](const SeriesTrials& series) {
-        return series.key.kernel_hash != version ||
-               !seen.emplace(series.key.device_key, series.key.size).second;
-    });
-    std::vector<Recording> recordings(all.size());
-    std::ranges::transform(all, recordings.begin(),
-                           [&](const auto& series) { return recording_of(store, name, series); });
-    return recordings;
+std::vector<ExportedSeries> prepare(Store& store, const std::string& name,
+                                    const std::vector<Series>& all) {
+    const std::optional<Spec> current = store.kernel_version(name, store.kernel_entry(name).hash);
+    const bool is_private = current && current->private_source;
+    std::vector<ExportedSeries> prepared;
+    for (const Series& series : all) {
+        const auto trials = [&store, is_private, id = series.id](const auto& visit) {
+            store.for_each_trial(id, [&](Trial& trial) {
+                if (is_private && trial.status == TrialStatus::compile_failed) {
+                    trial.reason.clear();  // A compiler's log quotes the source.
+                }
+                visit(trial);
+            });
+        };
+        const bool has_spec = current && current->hash == series.key.kernel_hash;
+        prepared.push_back({series.key,
+                            header_of(store, name, series.key, has_spec ? &*current : nullptr),
+                            trials});
+    }
+    return prepared;
 }
 
-std::string write(Store& store, const std::string& name, std::vector<SeriesTrials>& all,
-                  ResultFormat format) {
-    if (format == ResultFormat::csv) {
-        return write_csv(all);
+void write(const std::vector<ExportedSeries>& all, ResultFormat format, const TextSink& out) {
+    if (format == ResultFormat::csv || format == ResultFormat::wisdom) {
+        return format == ResultFormat::csv ? write_csv(all, out) : write_wisdom(all, out);
     }
-    const std::vector<Recording> recordings = recordings_of(store, name, all);
-    if (format == ResultFormat::wisdom) {
-        return write_wisdom(recordings);
-    }
-    if (recordings.size() > 1) {
+    if (all.size() > 1) {
         std::string choices;
-        for (const SeriesTrials& series : all) {
+        for (const ExportedSeries& series : all) {
             choices += fmt::format("\n  --device {} --size {}", series.key.device_key,
                                    to_string(series.key.size));
         }
         throw InputError("this format holds one device and one size; choose among" + choices);
     }
-    return format == ResultFormat::t4 ? write_t4_results(recordings[0])
-                                      : write_kernel_tuner_cache(recordings[0]);
+    format == ResultFormat::t4 ? write_t4_results(all[0], out)
+                               : write_kernel_tuner_cache(all[0], out);
 }
 
 }  // namespace
@@ -121,9 +108,9 @@ ResultFormat parse_result_format(std::string_view name) {
     return parse_name<ResultFormat>("format", name, names);
 }
 
-std::string export_results(Store& store, const ResultChoice& choice, ResultFormat format) {
-    const Transaction moment(store, Transaction::read);
-    std::vector<SeriesTrials> all = find(store, choice, choice.imported);
+void export_results(Store& store, const ResultChoice& choice, ResultFormat format,
+                    const TextSink& out) {
+    std::vector<Series> all = find(store, choice, choice.imported);
     if (all.empty() && !choice.imported) {
         all = find(store, choice, true);
     }
@@ -133,7 +120,16 @@ std::string export_results(Store& store, const ResultChoice& choice, ResultForma
                                    choice.imported ? "imported " : "",
                                    narrowed ? " for that device or size" : ""));
     }
-    return write(store, choice.kernel, all, format);
+    if (format != ResultFormat::csv) {
+        keep_latest(all);
+    }
+    std::string block;
+    write(prepare(store, choice.kernel, all), format, [&](std::string_view text) {
+        if ((block += text).size() >= 1 << 16) {
+            out(std::exchange(block, ""));
+        }
+    });
+    out(block);
 }
 
 }  // namespace warpfit::cli

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "formats/writers.hpp"
 #include "store/store.hpp"
 
 namespace warpfit::cli {
@@ -20,7 +21,9 @@ struct ResultChoice {
     bool imported = false;  ///< Otherwise imported results stand in only for missing ones.
 };
 
-/// The text of the file. Throws InputError if nothing matches, or more than the format holds.
-std::string export_results(Store& store, const ResultChoice& choice, ResultFormat format);
+/// Gives `out` the file's text in blocks. Throws InputError, before the first, if nothing matches
+/// or more than the format holds.
+void export_results(Store& store, const ResultChoice& choice, ResultFormat format,
+                    const TextSink& out);
 
 }  // namespace warpfit::cli
