@@ -103,7 +103,8 @@ Database::Database(std::filesystem::path file, const std::filesystem::path& sour
     };
     // SQLite reads a database in WAL mode through the index in its -shm file, and would create
     // that.
-    const bool shared = size_of("-shm") > 0 || size_of("-journal") > 0;
+    // A real index has at least 32 KiB; a full disk leaves a stub.
+    const bool shared = size_of("-shm") >= 32768 || size_of("-journal") > 0;
     const bool log_without_index = !shared && size_of("-wal") > 0;
     connect(file_uri(source) + (shared              ? ""
                                 : log_without_index ? "?vfs=unix-none"
@@ -157,6 +158,12 @@ void Database::require_writable() const {
     }
 }
 
+void Database::throw_damaged() const {
+    throw Failure(
+        file_.string() +
+        ": the store is damaged; restore a backup, or salvage it with sqlite3's .recover");
+}
+
 std::int64_t Database::last_inserted_id() const { return sqlite3_last_insert_rowid(handle_.get()); }
 
 bool Database::in_transaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }
@@ -193,8 +200,7 @@ void Database::check(int code) const {
         throw Failure(about_file("not a warpfit store, or its first page is damaged"));
     }
     if (code == SQLITE_CORRUPT) {
-        throw Failure(about_file(
-            "the store is damaged; restore a backup, or salvage it with sqlite3's .recover"));
+        throw_damaged();
     }
     if (code == SQLITE_BUSY) {
         throw StoreBusy(about_file("another process keeps the store locked"));

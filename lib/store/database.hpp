@@ -110,6 +110,7 @@ public:
     void checkpoint();
     /// Throws what a write would, if it was opened only to read.
     void require_writable() const;
+    [[noreturn]] void throw_damaged() const;
     sqlite3* handle() const { return handle_.get(); }
     std::int64_t last_inserted_id() const;
     bool in_transaction() const;

@@ -148,6 +148,7 @@ void settle_abandoned_series(Store& store) {
     for (const std::int64_t owner : owners) {
         if (const auto claim = SeriesClaim::take_over(store, owner)) {
             settle_series(store, *claim);
+            give_back_space(store);
         }
     }
 }

@@ -10,12 +10,17 @@ struct Miss {
     std::string device_key;
     Size size;
     std::int64_t count = 0;
+
+    bool operator==(const Miss&) const = default;
 };
 
-/// Adds to the counts of one kernel's misses, of which the 1,000 most asked for are kept.
+/// Adds to the counts of one kernel's misses, and keeps 1,000 of them. Any reader may report any
+/// count, so counts alone do not decide: the 250 that have waited longest and the 250 reported last
+/// are always kept.
 void add_misses(Store& store, const std::vector<Miss>& misses);
 
-/// Those at which the kernel's current version has no winner yet, the most asked for first.
+/// Those at which the kernel's current version has no winner yet, the most asked for first. A
+/// third of the `limit` places go to those that have waited longest.
 std::vector<Miss> open_misses(Store& store, const std::string& kernel, std::int64_t limit);
 
 /// The most asked for on a device class that has had no sweep of the current version.

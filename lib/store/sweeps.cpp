@@ -100,10 +100,14 @@ std::map<SweepState, std::int64_t> count_sweeps(Store& store) {
     return counts;
 }
 
-bool has_unfinished_sweep(Store& store, const std::string& kernel) {
-    return !select_sweeps(store, "state IN ('queued', 'running', 'cancelling') AND kernel = ?",
-                          kernel)
-                .empty();
+std::int64_t count_waiting_for_users(Store& store) {
+    return *store.database().integer(
+        "SELECT count(*) FROM sweeps WHERE state = 'queued' AND origin = 'user'");
+}
+
+std::vector<QueuedSweep> unfinished_sweeps(Store& store, const std::string& kernel) {
+    return select_sweeps(store, "state IN ('queued', 'running', 'cancelling') AND kernel = ?",
+                         kernel);
 }
 
 std::optional<QueuedSweep> start_next_sweep(Store& store, const std::string& device_key) {
@@ -143,17 +147,20 @@ void finish_sweep(Store& store, const QueuedSweep& sweep,
                   const std::optional<std::string>& result) {
     Database& database = store.database();
     Transaction transaction(store);
+    // Each origin has its own allowance, so that re-checks push out none of users' sweeps.
+    const std::string_view origin = to_string(sweep.origin);
     database.execute(
-        "UPDATE sweeps SET result = NULL WHERE id IN (SELECT id FROM sweeps WHERE result IS NOT "
-        "NULL "
-        "ORDER BY finished_at DESC, id DESC LIMIT -1 OFFSET ?)",
-        max_kept_results - 1);
+        "UPDATE sweeps SET result = NULL WHERE id IN (SELECT id FROM sweeps WHERE origin = ? AND"
+        " result IS NOT NULL ORDER BY finished_at DESC, id DESC LIMIT -1 OFFSET ?)",
+        origin, max_kept_results - 1);
     database.execute(
         "UPDATE sweeps SET state = ?, finished_at = ?, error = ?, bad_input = ?, result = ?, "
         "upload = NULL WHERE id = ?",
         to_string(sweep.state), unix_now(), sweep.error, sweep.bad_input, result, sweep.id);
-    database.execute("DELETE FROM sweeps WHERE id <= ? AND finished_at IS NOT NULL",
-                     sweep.id - max_kept_sweeps);
+    database.execute(
+        "DELETE FROM sweeps WHERE id IN (SELECT id FROM sweeps WHERE origin = ? AND"
+        " finished_at IS NOT NULL ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        origin, max_kept_sweeps);
     transaction.commit();
 }
 

@@ -8,7 +8,7 @@
 namespace warpfit {
 
 enum class SweepState { queued, running, cancelling, done, failed, cancelled };
-/// Sweeps that the daemon thought of itself give way to users'.
+/// Who queued a sweep. Those that the daemon queues by itself give way to users'.
 enum class SweepOrigin { user, recheck, auto_tune };
 
 std::string_view to_string(SweepState state);
@@ -44,7 +44,9 @@ QueuedSweep find_sweep(Store& store, std::int64_t id);
 std::vector<QueuedSweep> list_sweeps(Store& store, std::int64_t before, std::int64_t limit,
                                      std::optional<SweepState> state = {});
 std::map<SweepState, std::int64_t> count_sweeps(Store& store);
-bool has_unfinished_sweep(Store& store, const std::string& kernel);
+std::int64_t count_waiting_for_users(Store& store);
+/// Those that are queued, running or being cancelled.
+std::vector<QueuedSweep> unfinished_sweeps(Store& store, const std::string& kernel);
 
 /// Marks the most urgent queued sweep of a device class as running, and returns it.
 std::optional<QueuedSweep> start_next_sweep(Store& store, const std::string& device_key);
@@ -52,12 +54,14 @@ std::optional<QueuedSweep> start_next_sweep(Store& store, const std::string& dev
 void request_cancel(Store& store, std::int64_t id);
 /// Puts a running sweep back in the queue, unless it is being cancelled.
 void requeue_sweep(Store& store, std::int64_t id);
-/// Stores its state, error and result. The latest 10,000 are kept, and 100 with their results.
+/// Stores its state, error and result. Of each origin, the latest 10,000 are kept, and 100 with
+/// their results.
 void finish_sweep(Store& store, const QueuedSweep& sweep, const std::optional<std::string>& result);
 std::optional<std::string> sweep_result(Store& store, std::int64_t id);
-/// Says that a running sweep got further, so that it is not what makes the daemon die.
+/// Records that a running sweep finished a trial, which resets its count of interruptions.
 void note_progress(Store& store, std::int64_t id);
-/// Deals with the sweeps that a daemon which died left running.
+/// Queues again the sweeps that were running when a daemon died. One that was interrupted 50 times
+/// without finishing a trial fails instead, as it may be what kills the daemon.
 void recover_sweeps(Store& store);
 
 }  // namespace warpfit

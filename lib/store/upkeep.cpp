@@ -1,7 +1,9 @@
 #include "store/upkeep.hpp"
 
+#include <fmt/format.h>
+
 #include "base/files.hpp"
-#include "store/records.hpp"
+#include "store/database.hpp"
 
 namespace warpfit {
 
@@ -14,34 +16,11 @@ StoreTotals store_totals(Store& store) {
                 "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")};
 }
 
-Deleted delete_kernel(Store& store, const std::string& name, bool only_old_versions) {
-    Database& database = store.database();
-    Transaction transaction(store);
-    const std::string current = store.kernel_entry(name).hash;
-    Deleted deleted;
-    for (const std::string& hash : store.kernel_versions(name)) {
-        if (only_old_versions && hash == current) {
-            continue;
-        }
-        deleted.versions +=
-            database.execute("DELETE FROM kernel_versions WHERE name = ? AND hash = ?", name, hash);
-        database.execute("DELETE FROM pins WHERE kernel = ? AND kernel_hash = ?", name, hash);
-        if (!database.integer("SELECT 1 FROM kernel_versions WHERE hash = ?", hash)) {
-            deleted.trials +=
-                database.integer("SELECT sum(trial_count) FROM series WHERE kernel_hash = ?", hash)
-                    .value_or(0);
-            database.execute("DELETE FROM series WHERE kernel_hash = ?", hash);
-            database.execute("DELETE FROM variants WHERE kernel_hash = ?", hash);
-        }
+void check_integrity(Store& store) {
+    Rows row = store.database().query("PRAGMA integrity_check(1)");
+    if (row.next() && row.view(0) != "ok") {
+        store.database().throw_damaged();
     }
-    if (only_old_versions) {
-        store.raise_revision(current);
-    } else {
-        database.execute("DELETE FROM kernels WHERE name = ?", name);
-    }
-    delete_unused_contents(database);
-    transaction.commit();
-    return deleted;
 }
 
 void back_up(Store& store, const std::filesystem::path& file) {
@@ -53,6 +32,11 @@ void back_up(Store& store, const std::filesystem::path& file) {
     write_file(partial, "", 0600);
     try {
         store.database().execute("VACUUM INTO ?", partial.string());
+    } catch (const StoreFull&) {
+        std::filesystem::remove(partial);
+        throw Failure(fmt::format(
+            "{}: no backup was made: its disk or quota is full, and it needs up to {} KiB",
+            file.string(), store_totals(store).bytes >> 10));
     } catch (const Failure& failure) {
         std::filesystem::remove(partial);
         throw Failure(file.string() + ": the backup failed: " + failure.what());

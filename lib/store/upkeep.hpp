@@ -12,14 +12,8 @@ struct StoreTotals {
 
 StoreTotals store_totals(Store& store);
 
-struct Deleted {
-    std::int64_t versions = 0;
-    std::int64_t trials = 0;
-};
-
-/// Deletes a kernel, or only its earlier versions, with the results that no other name shares.
-/// Throws NotFound.
-Deleted delete_kernel(Store& store, const std::string& name, bool only_old_versions);
+/// Reads the whole store, and throws a Failure that says what to do if it is damaged.
+void check_integrity(Store& store);
 
 /// Writes a consistent copy of the store, which only its owner can read, while others use it.
 /// Throws InputError if the file exists.

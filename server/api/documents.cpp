@@ -13,8 +13,23 @@ void to_json(Json& json, const KernelEntry& kernel) {
             {"trial_count", kernel.trial_count}};
 }
 
-void to_json(Json& json, const Deleted& deleted) {
-    json = {{"versions", deleted.versions}, {"trials", deleted.trials}};
+void to_json(Json& json, const VersionContents& version) {
+    json = {{"hash", version.hash},
+            {"trials", version.trials},
+            {"pins", version.pins},
+            {"imported", version.imported}};
+}
+
+Json deletion_json(const Deleted& deleted, bool with_lists) {
+    std::int64_t trials = 0;
+    for (const VersionContents& version : deleted.removed) {
+        trials += version.trials;
+    }
+    Json json = {{"versions", deleted.removed.size()}, {"trials", trials}};
+    if (with_lists || !deleted.kept.empty()) {
+        json.update({{"removed", deleted.removed}, {"kept", deleted.kept}});
+    }
+    return json;
 }
 
 void to_json(Json& json, const QueuedSweep& sweep) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/core_json.hpp"
+#include "store/deletion.hpp"
 #include "store/merge.hpp"
 #include "store/profiles.hpp"
 #include "store/sweeps.hpp"
@@ -10,7 +11,9 @@
 namespace warpfit {
 
 void to_json(Json& json, const KernelEntry& kernel);
-void to_json(Json& json, const Deleted& deleted);
+void to_json(Json& json, const VersionContents& version);
+/// The counts. The lists `removed` and `kept` come too if asked for, or if a version was kept.
+Json deletion_json(const Deleted& deleted, bool with_lists);
 /// With a null `progress`.
 void to_json(Json& json, const QueuedSweep& sweep);
 

@@ -5,8 +5,21 @@
 #include "base/files.hpp"
 #include "protocol/sweep_json.hpp"
 #include "store/packed_spec.hpp"
+#include "store/upkeep.hpp"
 
 namespace warpfit {
+namespace {
+
+/// A task that has finished has tried at least the default config.
+bool holds_trials(const std::filesystem::path& file) {
+    if (!std::filesystem::exists(file)) {
+        return false;
+    }
+    Store store(file);
+    return store_totals(store).trials > 0;
+}
+
+}  // namespace
 namespace {
 
 constexpr int job_format = 1;
@@ -56,10 +69,14 @@ std::filesystem::path Job::store_file(const std::string& task) const {
 }
 
 bool Job::is_done(const std::string& task) const {
-    return std::filesystem::exists(folder / "done" / task);
+    return std::filesystem::exists(folder / "done" / task) && holds_trials(store_file(task));
 }
 
 std::optional<std::string> Job::failure(const std::string& task) const {
+    if (std::filesystem::exists(folder / "done" / task) && !is_done(task)) {
+        return fmt::format("it had finished, but its store {} is gone or empty",
+                           store_file(task).string());
+    }
     const std::filesystem::path file = folder / "failed" / task;
     return std::filesystem::exists(file) ? std::optional(read_file(file, 16 << 20)) : std::nullopt;
 }

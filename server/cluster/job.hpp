@@ -35,6 +35,7 @@ struct Job {
     std::size_t task_count() const { return parts.size() * shards; }
     Spec spec(const JobPart& part) const;
     std::filesystem::path store_file(const std::string& task) const;
+    /// False again if the task's results have been lost since, so that it is run again.
     bool is_done(const std::string& task) const;
     /// Why it failed, if it lived to say.
     std::optional<std::string> failure(const std::string& task) const;

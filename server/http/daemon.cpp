@@ -14,6 +14,7 @@
 #include "base/version.hpp"
 #include "http/router.hpp"
 #include "http/routes/routes.hpp"
+#include "store/store_file.hpp"
 
 namespace warpfit::http {
 namespace {
@@ -89,7 +90,9 @@ void run_daemon(const DaemonOptions& options,
     start_logging(options.log_level);
     Listener listener(options.listen);
     StorePool stores(options.store_file);
+    stores.lease()->require_writable();
     const Descriptor claim = claim_store(options.store_file);
+    keep_reserve(options.store_file);
     Guard guard = guard_for(options);
     RequestMetrics metrics;
     SweepQueue queue(options.store_file, options.auto_tune);

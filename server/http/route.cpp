@@ -44,6 +44,14 @@ std::optional<std::int64_t> Request::integer(const std::string& name, std::int64
     return value;
 }
 
+bool Request::flag(const std::string& name) const {
+    const std::string text = lower_case(parameter(name).value_or("false"));
+    if (text != "true" && text != "false") {
+        throw InputError(fmt::format("query: {} must be true or false", name));
+    }
+    return text == "true";
+}
+
 std::int64_t Request::id(const std::string& name) const {
     const auto value = whole_number(parts.at(name));
     if (!value) {

@@ -26,6 +26,8 @@ struct Request {
     std::optional<std::string> parameter(const std::string& name) const;
     std::optional<std::int64_t> integer(const std::string& name, std::int64_t low,
                                         std::int64_t high) const;
+    /// Of the query: `true` or `false`, and false if it is absent. Throws InputError.
+    bool flag(const std::string& name) const;
     /// A `{name}` that stands for a number. Throws NotFound.
     std::int64_t id(const std::string& name) const;
     /// The body. Throws InputError. Read it with protocol/fields.hpp.

@@ -19,11 +19,15 @@ std::vector<QueuedSweep> rechecks_for(Store& store, const DeviceInfo& device) {
     const std::string key = device.device_class.key();
     std::vector<QueuedSweep> sweeps;
     for (const KernelEntry& kernel : store.kernels()) {
-        if (!kernel.has_spec || device.compiler_version.empty() ||
-            has_unfinished_sweep(store, kernel.name)) {
+        if (!kernel.has_spec || device.compiler_version.empty()) {
             continue;
         }
         std::set<Size> seen;  // Only the latest verdict at each size is served.
+        for (const QueuedSweep& sweep : unfinished_sweeps(store, kernel.name)) {
+            if (sweep.origin == SweepOrigin::recheck && sweep.device_key == key) {
+                seen.insert(sweep.request.sizes.begin(), sweep.request.sizes.end());
+            }
+        }
         for (const Series& series : store.series_of(kernel.hash)) {
             if (series.key.device_key == key && series.verdict && series.imported_from.empty() &&
                 seen.insert(series.key.size).second &&

@@ -41,12 +41,14 @@ void Runner::work(const std::stop_token& stop) {
     std::optional<QueuedSweep> sweep;
     while (!stop.stop_requested()) {
         try {
-            // One whose end could not be stored, as on a full disk, is taken up again.
+            // A sweep that could not write to the store, as on a full disk, is taken up again.
             sweep = sweep ? sweep : start_next();
             if (sweep) {
-                run(*sweep, stop);
+                const bool had_device = run(*sweep, stop);
                 sweep.reset();
-                continue;
+                if (had_device) {
+                    continue;
+                }
             }
         } catch (const std::exception& error) {
             spdlog::error("the queue of {} waits: {}", device_key_, printable(error.what()));
@@ -86,17 +88,25 @@ SweepResult Runner::sweep_now(const QueuedSweep& sweep, const std::stop_token& s
         const std::scoped_lock lock(mutex_);
         progress_ = now;
     };
-    return run_stored_sweep(store_, spec, request, keep, interruption_.get_token());
+    return run_stored_sweep(store_, spec, request, keep, interruption_.get_token(),
+                            sweep.asked_at_us);
 }
 
-void Runner::run(QueuedSweep sweep, const std::stop_token& stop) {
+bool Runner::device_is_here() const {
+    return std::ranges::any_of(list_devices(), [&](const DeviceInfo& device) {
+        return device.device_class.key() == device_key_;
+    });
+}
+
+bool Runner::run(QueuedSweep sweep, const std::stop_token& stop) {
     spdlog::info("sweep {} of {} starts on {}", sweep.id, sweep.kernel, device_key_);
     std::optional<std::string> document;
     try {
         const SweepResult result = sweep_now(sweep, stop);
         if (result.stopped && find_sweep(store_, sweep.id).state != SweepState::cancelling) {
             spdlog::info("sweep {} goes back to the queue", sweep.id);
-            return requeue_sweep(store_, sweep.id);
+            requeue_sweep(store_, sweep.id);
+            return true;
         }
         sweep.error = result.error;
         sweep.state = result.stopped         ? SweepState::cancelled
@@ -107,15 +117,23 @@ void Runner::run(QueuedSweep sweep, const std::stop_token& stop) {
         }
     } catch (const StoreFull&) {
         throw;
+    } catch (const StoreBusy&) {
+        throw;
     } catch (const std::exception& error) {
         sweep.state = SweepState::failed;
         sweep.error = error.what();
         sweep.bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
     }
+    if (sweep.state == SweepState::failed && !device_is_here()) {
+        spdlog::warn("sweep {} waits for {}, which is not here", sweep.id, device_key_);
+        requeue_sweep(store_, sweep.id);
+        return false;
+    }
     finish_sweep(store_, sweep, document);
     spdlog::info("sweep {}: {}{}{}", sweep.id, to_string(sweep.state),
                  sweep.error.empty() ? "" : ": ",
                  printable(sweep.error.substr(0, sweep.error.find('\n'))));
+    return true;
 }
 
 }  // namespace warpfit

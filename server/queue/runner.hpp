@@ -24,7 +24,9 @@ public:
 private:
     void work(const std::stop_token& stop);
     std::optional<QueuedSweep> start_next();
-    void run(QueuedSweep sweep, const std::stop_token& stop);
+    /// False if the sweep went back to the queue because its device has gone.
+    bool run(QueuedSweep sweep, const std::stop_token& stop);
+    bool device_is_here() const;
     SweepResult sweep_now(const QueuedSweep& sweep, const std::stop_token& stop);
 
     Store store_;

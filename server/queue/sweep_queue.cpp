@@ -2,8 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
+#include <set>
+
 #include "base/text.hpp"
 #include "queue/background_sweeps.hpp"
+#include "store/hidden_series.hpp"
 #include "tune/spec_check.hpp"
 #include "tune/sweep.hpp"
 #include "worker/devices.hpp"
@@ -12,7 +15,10 @@ namespace warpfit {
 namespace {
 
 /// A driver or a toolkit may be replaced under a running daemon.
-constexpr std::chrono::minutes survey_interval{10};
+constexpr std::chrono::seconds survey_interval{600};
+/// While a device is missing, as when the daemon starts before the driver, the wait doubles from
+/// this.
+constexpr std::chrono::seconds first_survey_retry{2};
 
 DeviceInfo device_to_sweep(const Spec& spec, const std::string& name,
                            const std::vector<DeviceInfo>& devices) {
@@ -77,7 +83,7 @@ Runner* SweepQueue::runner_of(const std::string& device_key) {
 
 std::int64_t SweepQueue::add(Store& store, const QueuedSweep& sweep, const SpecFiles* upload) {
     Transaction transaction(store);
-    if (count_sweeps(store).at(SweepState::queued) >= max_queued_sweeps) {
+    if (sweep.origin == SweepOrigin::user && count_waiting_for_users(store) >= max_queued_sweeps) {
         throw QueueFull(fmt::format("the queue is full: {} sweeps are waiting", max_queued_sweeps));
     }
     const std::int64_t id = queue_sweep(store, sweep, upload);
@@ -90,12 +96,18 @@ std::int64_t SweepQueue::add(Store& store, const QueuedSweep& sweep, const SpecF
 
 void SweepQueue::keep(const std::stop_token& stop) {
     auto next_survey = std::chrono::steady_clock::now();
+    std::chrono::seconds patience = first_survey_retry;
     while (!stop.stop_requested()) {
         try {
-            if (std::chrono::steady_clock::now() >= next_survey) {
-                next_survey = std::chrono::steady_clock::now() + survey_interval;
-                survey();
+            if (const auto now = std::chrono::steady_clock::now(); now >= next_survey) {
+                next_survey = now + patience;
+                patience = std::min(2 * patience, survey_interval);
+                if (survey()) {
+                    next_survey = now + survey_interval;
+                    patience = first_survey_retry;
+                }
             }
+            settle_abandoned_series(store_);
             if (auto_tune_) {
                 queue_missed_size();
             }
@@ -111,7 +123,7 @@ void SweepQueue::keep(const std::stop_token& stop) {
     }
 }
 
-void SweepQueue::survey() {
+bool SweepQueue::survey() {
     const std::vector<DeviceInfo> found = list_devices();
     {
         const std::scoped_lock lock(mutex_);
@@ -123,36 +135,48 @@ void SweepQueue::survey() {
         devices_ = found;
     }
     surveyed_.notify_all();
-    fail_sweeps_without_device();
     for (const DeviceInfo& device : found) {
-        // Once for each change, so that a check which fails is not repeated for ever.
-        const std::string versions = device.driver_version + " and " + device.compiler_version;
-        if (std::exchange(rechecked_versions_[device.device_class.key()], versions) == versions) {
-            continue;
-        }
-        store_.put_device(device);
-        for (const QueuedSweep& sweep : rechecks_for(store_, device)) {
-            spdlog::info("the winner of {} at {} will be checked with {}", sweep.kernel,
-                         to_string(sweep.request.sizes.front()), versions);
-            add(store_, sweep);
+        queue_rechecks(device);
+    }
+    std::set<std::string> missing;
+    for (const QueuedSweep& sweep : list_sweeps(store_, INT64_MAX, -1, SweepState::queued)) {
+        if (runner_of(sweep.device_key) == nullptr && missing.insert(sweep.device_key).second) {
+            spdlog::warn(
+                "sweeps wait for {}, which is not here; `warpfit sweeps --cancel` ends one",
+                sweep.device_key);
         }
     }
+    return !found.empty() && missing.empty();
 }
 
-void SweepQueue::fail_sweeps_without_device() {
-    for (QueuedSweep& sweep : list_sweeps(store_, INT64_MAX, -1, SweepState::queued)) {
-        if (runner_of(sweep.device_key) == nullptr) {
-            sweep.state = SweepState::failed;
-            sweep.error = "the daemon no longer has the device " + sweep.device_key;
-            finish_sweep(store_, sweep, std::nullopt);
-        }
+void SweepQueue::queue_rechecks(const DeviceInfo& device) {
+    // Once for each change, so that a check which fails is not repeated for ever.
+    const std::string key = device.device_class.key();
+    const std::string versions = device.driver_version + " and " + device.compiler_version;
+    if (rechecked_versions_[key] == versions) {
+        return;
+    }
+    Transaction transaction(store_);
+    store_.put_device(device);
+    const std::vector<QueuedSweep> rechecks = rechecks_for(store_, device);
+    for (const QueuedSweep& sweep : rechecks) {
+        queue_sweep(store_, sweep);
+    }
+    transaction.commit();
+    rechecked_versions_[key] = versions;
+    if (!rechecks.empty()) {
+        spdlog::info("{} winners on {} will be checked with {}", rechecks.size(), key, versions);
+        runner_of(key)->wake(SweepOrigin::recheck);
     }
 }
 
 void SweepQueue::queue_missed_size() {
-    const auto counts = count_sweeps(store_);
-    if (counts.at(SweepState::queued) + counts.at(SweepState::running) > 0) {
-        return;
+    for (const SweepState state : {SweepState::running, SweepState::queued}) {
+        for (const QueuedSweep& sweep : list_sweeps(store_, INT64_MAX, -1, state)) {
+            if (runner_of(sweep.device_key) != nullptr) {
+                return;
+            }
+        }
     }
     for (const DeviceInfo& device : devices()) {
         if (const auto sweep = take_missed_size(store_, device)) {

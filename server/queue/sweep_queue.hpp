@@ -6,6 +6,7 @@
 
 namespace warpfit {
 
+/// Of users. The daemon's own sweeps do not count.
 constexpr std::int64_t max_queued_sweeps = 1000;
 
 class QueueFull : public InputError {
@@ -31,13 +32,15 @@ public:
 
 private:
     void keep(const std::stop_token& stop);
-    void survey();
-    void fail_sweeps_without_device();
+    /// Looks for devices. False if there is none, or none for a sweep that is waiting.
+    bool survey();
+    void queue_rechecks(const DeviceInfo& device);
     void queue_missed_size();
     std::int64_t add(Store& store, const QueuedSweep& sweep, const SpecFiles* upload = nullptr);
     Runner* runner_of(const std::string& device_key);
 
-    Store store_;  ///< The keeper's.
+    Store store_;  ///< For the thread `keeper_`, which looks for devices and queues the daemon's
+                   ///< own sweeps.
     bool auto_tune_;
     std::mutex mutex_;
     std::condition_variable_any surveyed_;

@@ -20,7 +20,8 @@ double unlikeness(const SeriesKey& key, const SeriesKey& other) {
 
 class StoreStorage final : public SweepStorage {
 public:
-    StoreStorage(Store& store, const Spec& spec) : store_(store), spec_(spec) {}
+    StoreStorage(Store& store, const Spec& spec, std::int64_t asked_at_us)
+        : store_(store), spec_(spec), asked_at_us_(asked_at_us) {}
 
     History history(const SeriesKey& key) override {
         const auto series = store_.find_series(key);
@@ -81,7 +82,7 @@ private:
             Transaction transaction(store_);
             if (series_ids_.empty()) {
                 spec_.captured ? store_.put_imported_kernel(spec_.name, spec_.hash)
-                               : store_.put_kernel(spec_);
+                               : store_.put_kernel(spec_, asked_at_us_);
                 store_.put_device(device);
             }
             const std::int64_t id = store_.open_series(key).id;
@@ -93,6 +94,7 @@ private:
 
     Store& store_;
     const Spec& spec_;
+    std::int64_t asked_at_us_;
     std::map<Size, std::int64_t> series_ids_;
 };
 
@@ -100,8 +102,8 @@ private:
 
 SweepResult run_stored_sweep(Store& store, const Spec& spec, const SweepRequest& request,
                              const std::function<void(const SweepProgress&)>& on_progress,
-                             const std::stop_token& stop) {
-    StoreStorage storage(store, spec);
+                             const std::stop_token& stop, std::optional<std::int64_t> asked_at_us) {
+    StoreStorage storage(store, spec, asked_at_us.value_or(store.request_time(spec.name)));
     return run_sweep(spec, request, storage, on_progress, stop);
 }
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 
+import pytest
 from support.daemon import Daemon, wait_for
 from support.specs import array, scalar, slow_spec, tune, write_spec
 from support.stores import sql, stored_trials
@@ -118,6 +119,54 @@ def test_winners_are_checked_again_after_a_driver_change(warpfit, opencl, tmp_pa
     assert (recheck["origin"], daemon.finished(recheck["id"])["state"]) == ("recheck", "done")
     versions = sql(warpfit, "SELECT driver_version FROM verdicts ORDER BY id")
     assert versions == [("older",), (opencl["driver_version"],)]
+
+
+def test_rechecks_are_all_queued_and_leave_room_for_users(warpfit, opencl, tmp_path):
+    tune(warpfit, write_spec(tmp_path, parameters={"bx": [64]}), opencl)
+    sql(warpfit, "UPDATE verdicts SET driver_version = 'older'")
+    sql(
+        warpfit,
+        """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1199)
+        INSERT INTO series (kernel_hash, device_key, size, objective, timer, cache, verdict)
+        SELECT kernel_hash, device_key, 'n=' || (2000 + i), objective, timer, cache, verdict
+        FROM series, n""",
+    )
+    daemon = Daemon(warpfit)
+    wait_for(lambda: sql(warpfit, "SELECT 1 FROM sweeps"))
+    assert daemon.finished(daemon.queue("k", sizes=["n=64"]))["state"] == "done"
+    assert sql(warpfit, "SELECT count(*) FROM sweeps WHERE origin = 'recheck'") == [(1200,)]
+
+
+def upload_of(folder):
+    files = {name: (folder / name).read_text() for name in ("k.cl", "k.cu")}
+    return {"spec": (folder / "kernel.json").read_text(), "files": files}
+
+
+def test_a_queued_upload_does_not_displace_a_later_registration(daemon, opencl, tmp_path):
+    blocker = endless(daemon, tmp_path, opencl)
+    old = upload_of(write_spec(tmp_path, parameters={"bx": [64]}))
+    sweep = daemon.json("POST", "/v1/sweeps", {"upload": old, "device": opencl["id"]})["id"]
+    new = daemon.register(write_spec(tmp_path, "if (i < n) y[i] = 3;"))
+    daemon.json("DELETE", f"/v1/sweeps/{blocker}")
+    assert daemon.finished(sweep)["state"] == "done"
+    assert daemon.get("/v1/kernels/k") == new | {"version_count": 2}
+
+
+def test_sweeps_wait_while_their_device_is_missing(warpfit, daemon, opencl, tmp_path):
+    blocker = endless(daemon, tmp_path, opencl)
+    upload = upload_of(write_spec(tmp_path, parameters={"bx": [64]}))
+    sweep = daemon.json("POST", "/v1/sweeps", {"upload": upload, "device": opencl["id"]})["id"]
+    daemon.stop()
+    warpfit.env["POCL_DEVICES"] = "none"
+    daemon.start()
+    if opencl in daemon.get("/v1/devices")["devices"]:
+        pytest.skip("the OpenCL device is not PoCL's, so it cannot be hidden")
+    wait_for(lambda: f"sweeps wait for {opencl['key']}" in daemon.log)
+    daemon.json("DELETE", f"/v1/sweeps/{blocker}")
+    daemon.stop()
+    del warpfit.env["POCL_DEVICES"]
+    daemon.start()
+    assert daemon.finished(sweep)["state"] == "done"
 
 
 def test_auto_tune_sweeps_the_most_missed_size_first(warpfit, opencl, tmp_path):

@@ -3,8 +3,8 @@
 
 #include "base/files.hpp"
 #include "store/database.hpp"
+#include "store/deletion.hpp"
 #include "store/packed_spec.hpp"
-#include "store/upkeep.hpp"
 #include "stored_kernel.hpp"
 
 namespace warpfit {

@@ -8,6 +8,7 @@
 #include "command.hpp"
 #include "options/open_store.hpp"
 #include "protocol/core_json.hpp"
+#include "store/upkeep.hpp"
 #include "text/table.hpp"
 #include "tune/self_test.hpp"
 #include "worker/devices.hpp"
@@ -18,8 +19,9 @@ namespace {
 struct Finding {
     std::string part;
     bool ok = true;
-    std::string found;   ///< Or what is wrong.
-    std::string remedy;  ///< Empty if it is ok.
+    std::string found;              ///< Or what is wrong.
+    std::string remedy;             ///< Empty if it is ok.
+    std::string state = "missing";  ///< What the table calls it if it is not ok.
 };
 
 Finding examine(const std::string& part, const std::string& remedy,
@@ -61,7 +63,27 @@ std::string amd_permission() {
     return "/dev/kfd may be used";
 }
 
-std::vector<Finding> examine_machine(const Globals& globals, const std::vector<DeviceList>& lists) {
+std::vector<Finding> examine_store(const Globals& globals) {
+    namespace fs = std::filesystem;
+    const std::string file = store_file(globals);
+    std::vector<Finding> findings = {examine("store", "choose another with --db", [&] {
+        Store store = open_store(globals);
+        check_integrity(store);
+        store.require_writable();
+        return file + (needs_rollback_journal(file) ? ", with a rollback journal" : "");
+    })};
+    findings.back().state = "FAILED";
+    std::error_code absent;
+    const fs::perms mode = fs::status(file, absent).permissions();
+    if (!absent && (mode & (fs::perms::group_read | fs::perms::others_read)) != fs::perms::none) {
+        findings.push_back({"store's mode", false,
+                            "other users may read the store, which holds kernels' sources",
+                            fmt::format("chmod go= '{}'*", file), "warning"});
+    }
+    return findings;
+}
+
+std::vector<Finding> examine_machine(const std::vector<DeviceList>& lists) {
     const std::string toolkit = "install CUDA's toolkit, 12 or 13, and set CUDA_HOME to its folder";
     const std::string rocm =
         "for AMD's GPUs, install ROCm, and set ROCM_PATH if it is not in /opt/rocm";
@@ -81,9 +103,7 @@ std::vector<Finding> examine_machine(const Globals& globals, const std::vector<D
         driver_finding("HIP runtime", lists[1], rocm),
         examine("hiprtc", rocm, compiler({Backend::hip, "gfx90a"})),
         driver_finding("OpenCL", lists[2],
-                       "install an OpenCL loader and a driver, such as PoCL for the CPU"),
-        examine("store", "choose another with --db",
-                [&] { return open_store(globals).file().string(); })};
+                       "install an OpenCL loader and a driver, such as PoCL for the CPU")};
     if (!lists[0].devices.empty()) {
         findings.push_back(
             examine("counters", "load the nvidia module with NVreg_RestrictProfilingToAdminUsers=0",
@@ -112,16 +132,19 @@ public:
                 "doctor examines this machine; run it on the daemon's, without --server");
         }
         const std::vector<DeviceList> lists = survey_backends();
-        std::vector<Finding> findings = examine_machine(globals, lists);
-        bool healthy = std::ranges::any_of(
-            lists, [](const DeviceList& list) { return !list.devices.empty(); });
+        std::vector<Finding> findings = examine_machine(lists);
+        const std::vector<Finding> store = examine_store(globals);
+        findings.insert(findings.end(), store.begin(), store.end());
+        bool healthy = store.front().ok && std::ranges::any_of(lists, [](const DeviceList& list) {
+                           return !list.devices.empty();
+                       });
         for (const DeviceList& list : lists) {
             for (const DeviceInfo& device : list.devices) {
                 const auto problem = no_self_test_ ? std::nullopt : self_test(device);
                 const std::string outcome =
                     no_self_test_ ? "not tested" : problem.value_or("passed the self-test");
-                findings.push_back(
-                    {device.id, !problem, device.device_class.model + ": " + outcome});
+                findings.push_back({device.id, !problem, device.device_class.model + ": " + outcome,
+                                    "", "FAILED"});
                 healthy = healthy && !problem;
             }
         }
@@ -133,9 +156,9 @@ private:
     static void print(const Globals& globals, const std::vector<Finding>& findings) {
         Json list = Json::array();
         std::vector<std::vector<std::string>> rows = {{"part", "state", "found"}};
-        for (const auto& [part, ok, found, remedy] : findings) {
+        for (const auto& [part, ok, found, remedy, state] : findings) {
             list.push_back({{"part", part}, {"ok", ok}, {"found", found}, {"remedy", remedy}});
-            rows.push_back({part, ok ? "ok" : remedy.empty() ? "FAILED" : "missing", found});
+            rows.push_back({part, ok ? "ok" : state, found});
             if (!remedy.empty()) {
                 rows.push_back({"", "", "-> " + remedy});
             }

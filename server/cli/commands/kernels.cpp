@@ -35,7 +35,7 @@ public:
 private:
     static Json register_locally(const Globals& globals, const Spec& spec) {
         check_spec(spec, list_devices());
-        Store store = open_store(globals);
+        Store store = open_store_to_write(globals);
         store.put_kernel(spec);
         return store.kernel_entry(spec.name);
     }
@@ -64,45 +64,8 @@ public:
     }
 };
 
-class DeleteCommand : public Command {
-public:
-    Usage usage() override {
-        return {"delete",
-                "Delete a kernel and its results for good",
-                "warpfit delete stencil --old-versions",
-                {{"NAME", &name_, "The kernel", "", true},
-                 {"--old-versions", &old_versions_, "Keep the current version and its results"}}};
-    }
-
-    int run(const Globals& globals) override {
-        const Json deleted =
-            globals.server.empty()
-                ? delete_locally(globals)
-                : call_daemon(globals, "DELETE",
-                              kernel_target(name_) + (old_versions_ ? "?versions=old" : ""));
-        fmt::print("{}\n", globals.json ? dump_json(deleted)
-                                        : fmt::format("Deleted from {}: versions {}, trials {}.",
-                                                      name_, deleted.at("versions").dump(),
-                                                      deleted.at("trials").dump()));
-        return 0;
-    }
-
-private:
-    Json delete_locally(const Globals& globals) const {
-        Store store = open_store(globals);
-        if (has_unfinished_sweep(store, name_)) {
-            throw InputError(name_ + " has a sweep in the daemon's queue; cancel that first");
-        }
-        return delete_kernel(store, name_, old_versions_);
-    }
-
-    std::string name_;
-    bool old_versions_ = false;
-};
-
 const Registration<RegisterCommand> register_registration;
 const Registration<KernelsCommand> kernels_registration;
-const Registration<DeleteCommand> delete_registration;
 
 }  // namespace
 }  // namespace warpfit::cli

@@ -2,6 +2,7 @@
 #include "api/upload.hpp"
 #include "http/routes/paging.hpp"
 #include "http/routes/routes.hpp"
+#include "plans/withdrawal.hpp"
 #include "protocol/fields.hpp"
 #include "store/misses.hpp"
 #include "tune/spec_check.hpp"
@@ -40,11 +41,16 @@ Response remove_kernel(const Services& services, const Request& request) {
     if (versions != "all" && versions != "old") {
         throw InputError("versions: must be all or old");
     }
-    const StorePool::Lease store = services.stores.lease();
-    if (has_unfinished_sweep(*store, name)) {
-        throw Refusal(409, name + " has a sweep in the queue; cancel that first");
+    const DeleteOptions options{.only_old_versions = versions == "old",
+                                .force = request.flag("force"),
+                                .dry_run = request.flag("dry_run")};
+    const bool with_lists = request.flag("list") || options.dry_run;
+    try {
+        return json_response(deletion_json(
+            delete_and_withdraw(*services.stores.lease(), name, options), with_lists));
+    } catch (const KernelInUse& in_use) {
+        throw Refusal(409, in_use.what());
     }
-    return json_response(delete_kernel(*store, name, versions == "old"));
 }
 
 Response report_misses(const Services& services, const Request& request) {
@@ -92,7 +98,12 @@ void add_kernel_routes(Routes& routes, const Services& services) {
         {.method = "DELETE",
          .path = "/v1/kernels/{name}",
          .summary = "Delete a kernel with its results",
-         .query = {{"versions", "`all` (the default), or `old` to keep the current one"}},
+         .query = {{"versions",
+                    "`all` (the default), or `old` to keep the current one, and those that are "
+                    "pinned or hold imported results"},
+                   {"force", "With `old`, keep only the current version", "boolean"},
+                   {"dry_run", "Only say what would be deleted", "boolean"},
+                   {"list", "Add the lists of versions `removed` and `kept`", "boolean"}},
          .response_schema = R"({"type": "object", "required": ["versions", "trials"]})",
          .handle = services.bind(remove_kernel)});
     routes.push_back(
