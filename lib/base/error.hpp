@@ -22,4 +22,11 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// A Failure of the host, the device or its timer, such as a full disk. It says nothing about the
+/// job, which may succeed when it is tried again.
+class MachineFault : public Failure {
+public:
+    using Failure::Failure;
+};
+
 }  // namespace warpfit

@@ -62,7 +62,9 @@ public:
 
 private:
     Worker& worker() {
-        return worker_ ? *worker_ : worker_.emplace(pool_.stop_.get_token(), /*background=*/true);
+        return worker_ ? *worker_
+                       : worker_.emplace(pool_.worker_command_, pool_.stop_.get_token(),
+                                         /*background=*/true);
     }
 
     Build find_or_compile(const CompileRequest& request) {
@@ -85,10 +87,11 @@ private:
 };
 
 CompilePool::CompilePool(const Spec& spec, Target target, std::string device_toolchain,
-                         const std::stop_token& stop)
+                         const std::stop_token& stop, WorkerCommand worker_command)
     : spec_(spec),
       target_(std::move(target)),
       device_toolchain_(std::move(device_toolchain)),
+      worker_command_(std::move(worker_command)),
       width_(usable_cores()),
       pass_on_stop_(stop, [this] { stop_.request_stop(); }) {}
 

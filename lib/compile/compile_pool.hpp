@@ -32,7 +32,7 @@ public:
 
     /// `device_toolchain` is what binaries depend on besides the target and the compiler's version.
     CompilePool(const Spec& spec, Target target, std::string device_toolchain,
-                const std::stop_token& stop);
+                const std::stop_token& stop, WorkerCommand worker_command = {});
     CompilePool(const CompilePool&) = delete;
     ~CompilePool();
 
@@ -65,6 +65,7 @@ private:
     const Spec& spec_;
     Target target_;
     std::string device_toolchain_;
+    WorkerCommand worker_command_;
     std::size_t width_;
     VariantCache cache_;
     std::stop_source stop_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 
@@ -12,7 +13,7 @@ struct Dim3 {
 
     /// x * y * z, or the largest integer if that overflows.
     std::int64_t volume() const noexcept;
-    bool operator==(const Dim3&) const = default;
+    auto operator<=>(const Dim3&) const = default;
 };
 
 /// `16x16`, without trailing axes of 1.
@@ -29,7 +30,7 @@ struct Launch {
     /// OpenCL's non-uniform work-groups: how many work-items the last one on each axis lacks.
     Dim3 trimmed{0, 0, 0};
 
-    bool operator==(const Launch&) const = default;
+    auto operator<=>(const Launch&) const = default;
 };
 
 /// OpenCL's global size.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 
@@ -72,6 +73,17 @@ const auto& value_of(const Map& values, const std::string& name, std::string_vie
 
 }  // namespace
 
+std::vector<std::string*> LaunchFormulas::launch_texts() {
+    std::vector<std::string*> texts;
+    for (auto* triple : {&grid, &block, &cluster, &global}) {
+        for (std::string& text : *triple) {
+            texts.push_back(&text);
+        }
+    }
+    texts.insert(texts.end(), {&shared_bytes, &carveout, &cooperative});
+    return texts;
+}
+
 struct LaunchRules::Parsed {
     LaunchFormulas formulas;
     std::vector<std::string> names;
@@ -126,6 +138,18 @@ const LaunchFormulas& LaunchRules::formulas() const { return parsed_->formulas; 
 const std::vector<std::string>& LaunchRules::names() const { return parsed_->names; }
 
 const std::vector<Expression>& LaunchRules::constraints() const { return parsed_->constraints; }
+
+std::vector<std::string> LaunchRules::used_names() const {
+    std::set<std::string> used;
+    const auto add_uses = [&](const Expression& formula) {
+        for (const int index : formula.uses()) {
+            used.insert(names()[index]);
+        }
+    };
+    std::ranges::for_each(constraints(), add_uses);
+    std::ranges::for_each(parsed_->fields, add_uses, &Field::formula);
+    return {used.begin(), used.end()};
+}
 
 std::vector<Value> LaunchRules::bind(const Size& size, const Config& config,
                                      const DeviceFacts& facts) const {

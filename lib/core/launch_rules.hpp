@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/config.hpp"
@@ -28,8 +29,14 @@ struct LaunchFormulas {
     std::string cooperative = "0";
     std::array<std::string, 3> global = {"0", "0", "0"};  ///< 0 is grid times block.
 
+    /// The formula of each of the launch_fields and their axes, in a fixed order.
+    std::vector<std::string*> launch_texts();
     bool operator==(const LaunchFormulas&) const = default;
 };
+
+/// The fields of a spec that describe a launch, each of which is a member of LaunchFormulas.
+constexpr std::array<std::string_view, 7> launch_fields = {
+    "grid", "block", "cluster", "global", "shared_bytes", "carveout", "cooperative"};
 
 /// What expressions know of the device and the compiled kernel.
 struct DeviceFacts {
@@ -60,6 +67,8 @@ public:
     /// expression of a spec is parsed against these names, or the first few of them.
     const std::vector<std::string>& names() const;
     const std::vector<Expression>& constraints() const;
+    /// Those of names() that a constraint or any of the launch_fields depends on.
+    std::vector<std::string> used_names() const;
 
     /// A value for each of names(). Strings point into `config`. Throws InputError if an axis or
     /// a tunable has no value.

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/device.hpp"
+#include "core/strategy.hpp"
 #include "core/trial.hpp"
 
 namespace warpfit {
@@ -16,14 +18,15 @@ struct SweepRequest {
     std::vector<Size> sizes;  ///< Axes that are left out, or no sizes at all, mean the spec's.
     /// Configs to try at each size. Those that are already stored count.
     std::optional<std::int64_t> budget;
-    std::optional<double> time_s;     ///< Bounds the search, over all sizes.
-    double timeout_s = 10;            ///< Bounds one run of a kernel.
-    std::string strategy = "guided";  ///< Or `random`, or `exhaustive`.
+    std::optional<double> time_s;  ///< Bounds the search, over all sizes.
+    double timeout_s = 10;         ///< Bounds one run of a kernel.
+    Strategy strategy = Strategy::guided;
     std::optional<std::uint64_t> seed;
     std::optional<CacheMode> cache;  ///< Overrides the spec's.
     std::optional<Timer> timer;      ///< By default the best that works.
-    std::string objective = "time";  ///< Or `energy`.
-    bool counters = false;           ///< Read hardware counters for the finalists.
+    Objective objective = Objective::time;
+    bool counters = false;      ///< Read hardware counters for the finalists.
+    bool retry_failed = false;  ///< Try every config again whose stored trial is a failure.
     /// Tries only the default and one of `shard_count` equal parts of the space.
     int shard = 0;
     int shard_count = 1;
@@ -32,8 +35,18 @@ struct SweepRequest {
     bool operator==(const SweepRequest&) const = default;
 };
 
+enum class SweepPhase {
+    waiting,     ///< For another sweep to release the device.
+    compiling,   ///< The only phase of a dry run.
+    searching,   ///< Each config is checked and timed once.
+    confirming,  ///< The leading configs are timed again, side by side.
+};
+
+std::string_view to_string(SweepPhase phase);
+SweepPhase parse_sweep_phase(std::string_view name);
+
 struct SweepProgress {
-    std::string phase;  ///< `waiting` (for the device), `searching` or `confirming`.
+    SweepPhase phase = SweepPhase::waiting;
     Size size;
     int size_index = 0;
     int size_count = 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,18 +28,22 @@ enum class TrialStatus {
 /// `host` is the clock around a whole sequence of launches, with the waits between them.
 enum class Timer { cupti, events, imported, host };
 enum class CacheMode { warm, cold };
+/// What a sweep's winner has the least of.
+enum class Objective { time, energy };
 
-/// Whether a config also gave the right output at an awkward size. Only one that did is served
-/// for sizes other than its own.
+/// Whether a config also gave the right output at an awkward size, one that no usual tile divides.
+/// Only a config that did is served for sizes other than its own.
 enum class AwkwardCheck { not_run, passed, failed };
 
 std::string_view to_string(TrialStatus status);
 std::string_view to_string(Timer timer);
 std::string_view to_string(CacheMode mode);
+std::string_view to_string(Objective objective);
 std::string_view to_string(AwkwardCheck check);
 TrialStatus parse_trial_status(std::string_view name);
 Timer parse_timer(std::string_view name);
 CacheMode parse_cache_mode(std::string_view name);
+Objective parse_objective(std::string_view name);
 AwkwardCheck parse_awkward_check(std::string_view name);
 
 /// A median and its 95% confidence interval.
@@ -71,11 +76,12 @@ struct Trial {
 
     std::string binary_hash;  ///< Names the compiled variant; empty if there is none.
     double compile_ms = 0;    ///< 0 if the variant was already there.
-    double elapsed_s = 0;     ///< From the start of its sweep until it was known.
+    double elapsed_s = 0;     ///< From the start of its sweep to the end of this trial.
     /// What was measured besides time, by name: hardware counters, and `energy_uj` for one run.
     std::map<std::string, double> metrics;
     std::string driver_version;
     std::string compiler_version;
+    double timeout_s = 0;  ///< The limit that a `timed_out` trial ran into; 0 if it is not known.
 
     bool timed() const { return status == TrialStatus::ok || status == TrialStatus::pruned; }
     bool operator==(const Trial&) const = default;
@@ -86,7 +92,7 @@ struct SeriesKey {
     std::string kernel_hash;
     std::string device_key;
     Size size;
-    std::string objective = "time";
+    Objective objective = Objective::time;
     Timer timer = Timer::events;
     CacheMode cache = CacheMode::warm;
     std::string data;  ///< A hash of the files of this size's data set; empty if it has none.

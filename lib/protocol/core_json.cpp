@@ -115,11 +115,15 @@ void to_json(Json& json, const Trial& value) {
     TRIAL(WRITE)
     json["status"] = to_string(value.status);
     json["awkward_size"] = to_string(value.awkward);
+    if (value.timeout_s > 0) {
+        WRITE(timeout_s)
+    }
 }
 
 void from_json(const Json& json, Trial& value) {
     json.get_to(value.timing);
     TRIAL(READ)
+    READ(timeout_s)
     value.status = parse_trial_status(json.at("status").get<std::string>());
     value.awkward = parse_awkward_check(json.value("awkward_size", "not_run"));
 }

@@ -3,22 +3,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "protocol/fields.hpp"
 
 namespace warpfit {
 namespace {
 
 constexpr double a_day_s = 24 * 3600;
-constexpr std::array<std::string_view, 3> strategies = {"guided", "random", "exhaustive"};
 
 void require(bool holds, const std::string& rule) {
     if (!holds) {
         throw InputError(rule);
     }
+}
+
+bool read_switch(const Fields& fields, const std::string& name) {
+    const Json* value = fields.find(name);
+    if (value != nullptr && !value->is_boolean()) {
+        fields.refuse(name, "must be true or false");
+    }
+    return value != nullptr && value->get<bool>();
 }
 
 template <class Held>
@@ -38,7 +43,7 @@ Json size_result_json(const SizeResult& result) {
     return {
         {"size", result.key.size},
         {"kernel_hash", result.key.kernel_hash},
-        {"objective", result.key.objective},
+        {"objective", to_string(result.key.objective)},
         {"timer", to_string(result.key.timer)},
         {"cache", to_string(result.key.cache)},
         {"data", result.key.data},
@@ -53,7 +58,8 @@ Json size_result_json(const SizeResult& result) {
 SizeResult read_size_result(const Json& json, const DeviceInfo& device) {
     SizeResult result{
         .key = {json.at("kernel_hash"), device.device_class.key(), json.at("size"),
-                json.at("objective"), parse_timer(json.at("timer").get<std::string>()),
+                parse_objective(json.at("objective").get<std::string>()),
+                parse_timer(json.at("timer").get<std::string>()),
                 parse_cache_mode(json.at("cache").get<std::string>()), json.value("data", "")},
         .baseline = json.at("default_config"),
         .trials = json.at("trials")};
@@ -79,11 +85,6 @@ void check_sweep_request(const SweepRequest& request) {
             "the timeout must be more than 0 seconds and at most a day");
     require(request.timer != Timer::imported && request.timer != Timer::host,
             "the timer must be cupti or events");
-    require(request.objective == "time" || request.objective == "energy",
-            "the objective must be time or energy");
-    if (std::ranges::find(strategies, request.strategy) == strategies.end()) {
-        throw_unknown_name("strategy", request.strategy, strategies);
-    }
 }
 
 void to_json(Json& json, const SweepRequest& request) {
@@ -92,18 +93,22 @@ void to_json(Json& json, const SweepRequest& request) {
             {"budget", or_null(request.budget)},
             {"time_s", or_null(request.time_s)},
             {"timeout_s", request.timeout_s},
-            {"strategy", request.strategy},
-            {"objective", request.objective},
+            {"strategy", to_string(request.strategy)},
+            {"objective", to_string(request.objective)},
             {"counters", request.counters},
             {"seed", or_null(request.seed)},
             {"cache", request.cache ? Json(to_string(*request.cache)) : Json()},
             {"timer", request.timer ? Json(to_string(*request.timer)) : Json()}};
+    // Daemons of earlier releases refuse a field that they do not know.
+    if (request.retry_failed) {
+        json["retry_failed"] = true;
+    }
 }
 
 SweepRequest read_sweep_request(const Json& json, std::vector<std::string> others) {
     SweepRequest request;
-    const Json defaults = request;
-    for (const auto& field : defaults.items()) {
+    const Json all_fields = SweepRequest{.retry_failed = true};
+    for (const auto& field : all_fields.items()) {
         others.push_back(field.key());
     }
     const Fields fields(json, "", others);
@@ -114,14 +119,14 @@ SweepRequest read_sweep_request(const Json& json, std::vector<std::string> other
     request.budget = fields.integer("budget");
     request.time_s = fields.real("time_s");
     request.timeout_s = fields.real("timeout_s").value_or(request.timeout_s);
-    request.strategy = lower_case(fields.text("strategy").value_or(request.strategy));
-    request.objective = lower_case(fields.text("objective").value_or(request.objective));
-    if (const Json* counters = fields.find("counters")) {
-        if (!counters->is_boolean()) {
-            fields.refuse("counters", "must be true or false");
-        }
-        request.counters = *counters;
+    if (const auto strategy = fields.text("strategy")) {
+        request.strategy = parse_strategy(*strategy);
     }
+    if (const auto objective = fields.text("objective")) {
+        request.objective = parse_objective(*objective);
+    }
+    request.counters = read_switch(fields, "counters");
+    request.retry_failed = read_switch(fields, "retry_failed");
     if (const Json* seed = fields.find("seed")) {
         request.seed = seed->is_number_unsigned() ? seed->get<std::uint64_t>()
                                                   : fields.integer("seed", 0).value();
@@ -137,7 +142,7 @@ SweepRequest read_sweep_request(const Json& json, std::vector<std::string> other
 }
 
 void to_json(Json& json, const SweepProgress& progress) {
-    json = {{"phase", progress.phase},
+    json = {{"phase", to_string(progress.phase)},
             {"size", progress.size},
             {"size_index", progress.size_index},
             {"size_count", progress.size_count},
@@ -149,7 +154,7 @@ void to_json(Json& json, const SweepProgress& progress) {
 }
 
 void from_json(const Json& json, SweepProgress& progress) {
-    json.at("phase").get_to(progress.phase);
+    progress.phase = parse_sweep_phase(json.at("phase").get<std::string>());
     json.at("size").get_to(progress.size);
     json.at("size_index").get_to(progress.size_index);
     json.at("size_count").get_to(progress.size_count);

@@ -31,7 +31,7 @@ void to_json(Json& json, const SeriesSummary& summary) {
               {"name", summary.device.model},
               {"backend", to_string(summary.device.backend)}}},
             {"size", series.key.size},
-            {"objective", series.key.objective},
+            {"objective", to_string(series.key.objective)},
             {"timer", to_string(series.key.timer)},
             {"cache", to_string(series.key.cache)},
             {"concluded_at", series.verdict ? Json(series.concluded_at) : Json()},

@@ -86,11 +86,6 @@ private:
 
 }  // namespace
 
-Strategy parse_strategy(std::string_view name) {
-    constexpr std::array<std::string_view, 3> names = {"guided", "random", "exhaustive"};
-    return parse_name<Strategy>("strategy", name, names);
-}
-
 std::unique_ptr<Search> make_search(const Space& space, const SearchOptions& options) {
     if (options.strategy == Strategy::exhaustive) {
         return std::make_unique<ExhaustiveSearch>(space, options.from_the_end);

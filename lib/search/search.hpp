@@ -3,15 +3,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string_view>
 #include <vector>
 
+#include "core/strategy.hpp"
 #include "spec/space.hpp"
 
 namespace warpfit {
-
-enum class Strategy { guided, random, exhaustive };
-Strategy parse_strategy(std::string_view name);
 
 /// Results for another size, device or version of the kernel. A config may lack tunables or have
 /// others; no time means that it failed.

@@ -33,18 +33,6 @@ LaunchRules step_rules(const Field& step, const LaunchFormulas& names) {
     return step.blame([&] { return LaunchRules(formulas); });
 }
 
-/// The formulas that a step may set, in a fixed order.
-std::vector<std::string*> launch_texts(LaunchFormulas& formulas) {
-    std::vector<std::string*> texts = {&formulas.shared_bytes, &formulas.carveout,
-                                       &formulas.cooperative};
-    for (auto* dimensions : {&formulas.block, &formulas.grid, &formulas.cluster}) {
-        for (std::string& text : *dimensions) {
-            texts.push_back(&text);
-        }
-    }
-    return texts;
-}
-
 /// The formulas of the scalars and structs that a step is passed.
 std::vector<std::string> value_texts(const Field& root, const Field& step) {
     std::vector<std::string> texts;
@@ -74,12 +62,8 @@ std::set<std::string> names_used_by(const Field& root, const Field& alternative,
     for (const std::string_view key : {"steps", "then", "else"}) {
         for (const Field& step : step_fields(alternative, key)) {
             const LaunchRules rules = step_rules(step, names);
-            LaunchFormulas formulas = rules.formulas();
-            std::vector<std::string> texts = value_texts(root, step);
-            for (const std::string* text : launch_texts(formulas)) {
-                texts.push_back(*text);
-            }
-            for (const std::string& text : texts) {
+            std::ranges::copy(rules.used_names(), std::inserter(used, used.end()));
+            for (const std::string& text : value_texts(root, step)) {
                 const Expression formula =
                     step.blame([&] { return Expression::parse(text, rules.names()); });
                 for (const int index : formula.uses()) {
@@ -167,8 +151,9 @@ Alternative read_alternative(const Field& field, const Spec& spec) {
 
 void add_alternatives(const Field& root, Spec& spec, LaunchFormulas& formulas) {
     const Field& all = root.at("alternatives");
-    for (const std::string_view key : {"entry", "block", "grid", "global", "shared_bytes",
-                                       "cluster", "carveout", "cooperative"}) {
+    std::vector<std::string_view> step_keys = {"entry"};
+    step_keys.insert(step_keys.end(), launch_fields.begin(), launch_fields.end());
+    for (const std::string_view key : step_keys) {
         if (const Field* misplaced = root.find(key)) {
             misplaced->refuse("with alternatives, each step gives its own launch");
         }
@@ -193,11 +178,11 @@ void add_alternatives(const Field& root, Spec& spec, LaunchFormulas& formulas) {
     formulas.parameters.insert(formulas.parameters.begin(), alternative_name);
     keep_unused_at_default(root, spec, formulas);
 
-    const std::vector<std::string*> joint = launch_texts(formulas);
+    const std::vector<std::string*> joint = formulas.launch_texts();
     for (const Field& alternative : all.members()) {
         LaunchFormulas first =
             step_rules(step_fields(alternative, "steps").front(), formulas).formulas();
-        const std::vector<std::string*> own = launch_texts(first);
+        const std::vector<std::string*> own = first.launch_texts();
         for (std::size_t at = 0; at < own.size(); ++at) {
             *joint[at] = &alternative == &all.members().front() || *joint[at] == *own[at]
                              ? *own[at]

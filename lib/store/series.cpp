@@ -26,7 +26,7 @@ Series read_series(const Rows& row) {
             .key = {.kernel_hash = row.text(8),
                     .device_key = row.text(9),
                     .size = parse_size(row.text(10)),
-                    .objective = row.text(11),
+                    .objective = parse_objective(row.text(11)),
                     .timer = parse_timer(row.text(12)),
                     .cache = parse_cache_mode(row.text(13)),
                     .data = row.text(14)},
@@ -50,20 +50,20 @@ Series Store::open_series(const SeriesKey& key, const std::string& imported_from
         "INSERT INTO series (kernel_hash, device_key, size, objective, timer, cache, imported_from,"
         " data) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
         " ON CONFLICT DO UPDATE SET imported_from = ?7 WHERE ?7 != ''",
-        key.kernel_hash, key.device_key, to_string(key.size), key.objective, to_string(key.timer),
-        to_string(key.cache), imported_from, key.data);
+        key.kernel_hash, key.device_key, to_string(key.size), to_string(key.objective),
+        to_string(key.timer), to_string(key.cache), imported_from, key.data);
     Series opened = find_series(key).value();
     transaction.commit();
     return opened;
 }
 
 std::optional<Series> Store::find_series(const SeriesKey& key) {
-    Rows row =
-        database_->query(select_series +
-                             "WHERE (kernel_hash, device_key, size, objective, timer, cache, data)"
-                             " = (?, ?, ?, ?, ?, ?, ?)",
-                         key.kernel_hash, key.device_key, to_string(key.size), key.objective,
-                         to_string(key.timer), to_string(key.cache), key.data);
+    Rows row = database_->query(
+        select_series +
+            "WHERE (kernel_hash, device_key, size, objective, timer, cache, data)"
+            " = (?, ?, ?, ?, ?, ?, ?)",
+        key.kernel_hash, key.device_key, to_string(key.size), to_string(key.objective),
+        to_string(key.timer), to_string(key.cache), key.data);
     return row.next() ? std::optional(read_series(row)) : std::nullopt;
 }
 

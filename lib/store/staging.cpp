@@ -75,7 +75,7 @@ std::int64_t Staging::hidden_series_of(std::size_t number) {
         store_.database().execute(
             "INSERT INTO series (device_key, size, objective, timer, cache, data, imported_from,"
             " owner) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            key.device_key, to_string(key.size), key.objective, to_string(key.timer),
+            key.device_key, to_string(key.size), to_string(key.objective), to_string(key.timer),
             to_string(key.cache), key.data, targets_[number].imported_from,
             claim_.value().number());
         hidden_[number] = store_.database().last_inserted_id();

@@ -9,8 +9,8 @@ void read_counters(const SweepContext& context, SizeSweep& at_size, const std::s
     }
     SweepRequest request = context.request;
     request.timer = Timer::events;
-    DeviceRunner runner(Worker(stop), context.first_runner().device(), context.spec, request,
-                        context.compilers, stop);
+    DeviceRunner runner(Worker(context.worker_command, stop), context.first_runner().device(),
+                        context.spec, request, context.compilers, stop);
     runner.prepare(at_size.problem);
     for (Trial finalist : at_size.trial_set.ranking()) {
         if (!finalist.finalist) {

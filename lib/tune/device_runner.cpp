@@ -23,7 +23,8 @@ TrialStatus status_after(const Failure& failure) {
 DeviceRunner::DeviceRunner(Worker worker, DeviceInfo device, const Spec& spec,
                            const SweepRequest& request, CompilePool& compilers,
                            std::stop_token stop)
-    : worker_(std::move(worker)),
+    : worker_command_(worker.command()),
+      worker_(std::move(worker)),
       device_(std::move(device)),
       spec_(spec),
       timeout_s_(request.timeout_s),
@@ -43,7 +44,7 @@ const Reference& DeviceRunner::prepare(const Problem& problem) {
 
 void DeviceRunner::start_worker() {
     if (!worker_) {
-        worker_.emplace(stop_);
+        worker_.emplace(worker_command_, stop_);
         if (const auto timer = worker_->choose_device(device_, timer_.timer);
             timer.timer != timer_.timer) {
             throw Failure("CUPTI stopped working in mid-sweep: " + timer.note);
@@ -181,6 +182,7 @@ Trial DeviceRunner::attempt(const Config& config, const std::function<void(Trial
             trial.status = status_after(failure);
             trial.reason = failure.what();
             trial.timing = {};
+            trial.timeout_s = trial.status == TrialStatus::timed_out ? timeout_s_ : 0;
             // On a CPU, a wild write can bring the process down during a later config.
             again = killed_from_outside(failure) ||
                     (suspect_others && !device_.is_gpu && trial.status == TrialStatus::crashed);

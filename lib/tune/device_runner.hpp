@@ -63,6 +63,7 @@ private:
     bool default_still_verifies();
     void attempt_once(const Build& build, const std::function<void(Trial&)>& run, Trial& trial);
 
+    WorkerCommand worker_command_;
     std::optional<Worker> worker_;
     DeviceInfo device_;
     const Spec& spec_;

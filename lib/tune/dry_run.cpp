@@ -95,7 +95,7 @@ void judge_configs(const Spec& spec, const SweepRequest& request, const DeviceIn
         }
         const auto tried = std::ssize(result.trials);
         const auto planned = compiling.empty() ? tried : budget.planned(space_size);
-        on_progress({.phase = "compiling",
+        on_progress({.phase = SweepPhase::compiling,
                      .size = size,
                      .tried = tried,
                      .planned = planned,
@@ -107,7 +107,7 @@ void judge_configs(const Spec& spec, const SweepRequest& request, const DeviceIn
 
 SweepResult dry_run(const Spec& spec, const SweepRequest& request, const std::string& architecture,
                     const std::function<void(const SweepProgress&)>& on_progress,
-                    const std::stop_token& stop) {
+                    const std::stop_token& stop, const WorkerCommand& worker_command) {
     if (!spec.alternatives.empty()) {
         throw InputError(spec.files.origin +
                          ": a dry run judges one kernel; for a pipeline's, give its source to "
@@ -116,7 +116,7 @@ SweepResult dry_run(const Spec& spec, const SweepRequest& request, const std::st
     SweepResult result{.kernel = spec.name, .device = imagined_device(spec, architecture)};
     const DeviceInfo& device = result.device;
     const DeviceClass& kind = device.device_class;
-    CompilePool compilers(spec, {kind.backend, kind.architecture}, "", stop);
+    CompilePool compilers(spec, {kind.backend, kind.architecture}, "", stop, worker_command);
     try {
         check_default(spec, kind.backend, compilers.compile(spec.default_config).get().compiled);
         for (const Size& size : sizes_to_sweep(spec, request)) {

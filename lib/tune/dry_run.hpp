@@ -6,6 +6,7 @@
 
 #include "core/sweep.hpp"
 #include "spec/spec.hpp"
+#include "worker/worker_command.hpp"
 
 namespace warpfit {
 
@@ -14,6 +15,6 @@ namespace warpfit {
 /// InputError, or a Failure if there is no compiler.
 SweepResult dry_run(const Spec& spec, const SweepRequest& request, const std::string& architecture,
                     const std::function<void(const SweepProgress&)>& on_progress,
-                    const std::stop_token& stop);
+                    const std::stop_token& stop, const WorkerCommand& worker_command = {});
 
 }  // namespace warpfit

@@ -68,7 +68,7 @@ private:
         if (options_.search) {
             const SweepRequest& request = context_.request;
             // Larger defines mostly compile longer; left to the end, they would keep cores idle.
-            search_ = make_search(space, {.strategy = parse_strategy(request.strategy),
+            search_ = make_search(space, {.strategy = request.strategy,
                                           .seed = request.seed.value_or(std::random_device()()),
                                           .priors = context_.storage.priors(at_size_.key),
                                           .from_the_end = define_sets(spec_, 2) == 2});
@@ -78,6 +78,12 @@ private:
         }
         resumed_ = std::ssize(trial_set_.trials());
         start(spec_.default_config);
+        // A stored failure has been paid for, so trying it again needs no budget.
+        for (const Config& config : std::exchange(at_size_.to_retry, {})) {
+            if (trial_set_.allows(config)) {
+                start(config);
+            }
+        }
         for (const Config& config : options_.wanted) {
             if (trial_set_.allows(config) && budget_left() > 0) {
                 start(config);
@@ -115,7 +121,7 @@ private:
         if (!device_.is_gpu) {
             return compilable;
         }
-        if (context_.request.strategy != "guided") {
+        if (context_.request.strategy != Strategy::guided) {
             return 4 * (cores + runners);
         }
         return std::min(compilable + 2 * runners,
@@ -262,7 +268,7 @@ private:
             return;
         }
         next_report_s_ = now_s + 0.05;
-        SweepProgress progress{.phase = "searching", .size = at_size_.key.size};
+        SweepProgress progress{.phase = SweepPhase::searching, .size = at_size_.key.size};
         progress.tried = std::ssize(trial_set_.trials());
         progress.planned = budget_.planned(space_size_);
         if (const auto fresh = static_cast<double>(progress.tried - resumed_); fresh > 0) {

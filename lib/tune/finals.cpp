@@ -152,7 +152,7 @@ private:
                 (clock.seconds() > policy_.finals_s || out_of_time() || settled())) {
                 break;
             }
-            context_.report({.phase = "confirming",
+            context_.report({.phase = SweepPhase::confirming,
                              .size = at_size_.key.size,
                              .tried = std::ssize(at_size_.trial_set.trials()),
                              .planned = std::ssize(at_size_.trial_set.trials()),

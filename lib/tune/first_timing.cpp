@@ -58,13 +58,11 @@ void time_until_stable(DeviceRunner& runner, Trial& trial, std::optional<double>
 
 }  // namespace
 
-std::string FirstTiming::identity(const DeviceInfo& device, const std::string& binary_hash,
-                                  const Trial& trial) const {
-    const Launch& launch = trial.launch;
+FirstTiming::Identity FirstTiming::identity(const DeviceInfo& device,
+                                            const std::string& binary_hash,
+                                            const Trial& trial) const {
     Hasher hasher;
-    hasher.add(fmt::format("{} {} {} {} {} {} {}", binary_hash, to_string(launch.grid),
-                           to_string(launch.block), launch.shared_bytes, to_string(launch.cluster),
-                           launch.carveout_percent, launch.cooperative));
+    hasher.add(binary_hash);
     hasher.add(spec_.alternatives.empty() ? "" : to_string(trial.config));
     const auto values = spec_.rules.bind(size_, trial.config, facts_of(device));
     for (std::size_t index = 0; index < spec_.arguments.size(); ++index) {
@@ -72,29 +70,30 @@ std::string FirstTiming::identity(const DeviceInfo& device, const std::string& b
             hasher.add(value_bytes(spec_, index, values));
         }
     }
-    return hasher.hash();
+    return {hasher.hash(), trial.launch};
 }
 
 Trial FirstTiming::measure(DeviceRunner& runner, const Config& config,
                            const std::string& binary_hash, std::optional<double> threshold_us) {
-    std::string key;
+    std::optional<Identity> key;
     Trial result = runner.attempt(config, [&](Trial& trial) {
         key = identity(runner.device(), binary_hash, trial);
         std::unique_lock lock(mutex_);
-        if (const auto twin = outcomes_.find(key); twin != outcomes_.end()) {
+        if (const auto twin = outcomes_.find(*key); twin != outcomes_.end()) {
             trial.status = twin->second.status;
             trial.reason = twin->second.reason;
             trial.timing = twin->second.timing;
             trial.contended = twin->second.contended;
+            trial.timeout_s = twin->second.timeout_s;
             return;
         }
         lock.unlock();
         time_until_stable(runner, trial, threshold_us);
     });
-    if (!key.empty()) {
+    if (key) {
         const std::scoped_lock lock(mutex_);
-        outcomes_.emplace(key,
-                          Outcome{result.status, result.reason, result.timing, result.contended});
+        outcomes_.emplace(*key, Outcome{result.status, result.reason, result.timing,
+                                        result.contended, result.timeout_s});
     }
     return result;
 }

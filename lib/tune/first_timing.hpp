@@ -20,20 +20,23 @@ public:
                   std::optional<double> threshold_us);
 
 private:
-    std::string identity(const DeviceInfo& device, const std::string& binary_hash,
-                         const Trial& trial) const;
+    /// A hash of the binary and the arguments, and the launch.
+    using Identity = std::pair<std::string, Launch>;
+    Identity identity(const DeviceInfo& device, const std::string& binary_hash,
+                      const Trial& trial) const;
 
     struct Outcome {
         TrialStatus status;
         std::string reason;
         Timing timing;
         bool contended;
+        double timeout_s;
     };
 
     const Spec& spec_;
     Size size_;
     std::mutex mutex_;
-    std::map<std::string, Outcome> outcomes_;
+    std::map<Identity, Outcome> outcomes_;
 };
 
 }  // namespace warpfit

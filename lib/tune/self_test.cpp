@@ -51,8 +51,8 @@ std::optional<std::string> self_test(const DeviceInfo& device) {
          {{"count.cu", self_test_source}, {"y.npy", npy_file(ElementType::int32, bytes)}}});
     try {
         NoStorage storage;
-        const SweepResult result =
-            run_sweep(spec, {.device = device.id, .strategy = "exhaustive"}, storage, {}, {});
+        const SweepResult result = run_sweep(
+            spec, {.device = device.id, .strategy = Strategy::exhaustive}, storage, {}, {});
         for (const Trial& trial : result.results.at(0).trials) {
             const bool wrong_on_purpose = trial.config.at("skew") != Scalar(std::int64_t{0});
             if (trial.status != (wrong_on_purpose ? TrialStatus::wrong_output : TrialStatus::ok)) {

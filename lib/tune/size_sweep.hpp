@@ -17,6 +17,7 @@ namespace warpfit {
 struct SweepContext {
     const Spec& spec;
     const SweepRequest& request;
+    const WorkerCommand& worker_command;
     CompilePool& compilers;
     std::vector<std::unique_ptr<DeviceRunner>> runners;  ///< On identical devices.
     SweepStorage& storage;
@@ -39,6 +40,7 @@ struct SizeSweep {
     Problem problem;
     TrialSet trial_set;
     std::optional<Config> incumbent;  ///< The winner that is being served.
+    std::vector<Config> to_retry;     ///< Their stored failures are left out of `trial_set`.
     std::optional<Config> occupancy_pick;
     std::optional<Verdict> verdict;
 };

@@ -12,6 +12,7 @@
 #include "tune/exploration.hpp"
 #include "tune/finals.hpp"
 #include "tune/spec_check.hpp"
+#include "tune/stale_failures.hpp"
 #include "tune/trial_facts.hpp"
 #include "worker/device_lock.hpp"
 #include "worker/devices.hpp"
@@ -23,26 +24,17 @@ constexpr std::size_t neighbours_for_each_axis = 2;
 constexpr std::size_t configs_from_each_neighbour = 3;
 constexpr double search_share_of_time = 0.8;
 
-/// Whether a stored failure may have been the fault of a limit or a tool that has since changed.
-bool deserves_another_try(const Trial& trial, const SweepContext& context) {
-    if (trial.status == TrialStatus::timed_out) {
-        const auto number = trial.reason.find_first_of("0123456789");
-        return number != std::string::npos &&
-               std::strtod(&trial.reason[number], nullptr) < context.request.timeout_s * 0.999;
-    }
-    return trial.status == TrialStatus::compile_failed &&
-           trial.compiler_version != context.device().compiler_version;
-}
-
 class Sweep {
 public:
     Sweep(const Spec& spec, const SweepRequest& request, SweepStorage& storage,
-          const std::function<void(const SweepProgress&)>& on_progress, std::stop_token stop)
+          const std::function<void(const SweepProgress&)>& on_progress, std::stop_token stop,
+          const WorkerCommand& worker_command)
         : spec_(spec),
           request_(request),
           storage_(storage),
           on_progress_(on_progress),
           stop_(std::move(stop)),
+          worker_command_(worker_command),
           sizes_(sizes_to_sweep(spec, request)) {
         result_.kernel = spec.name;
     }
@@ -78,13 +70,14 @@ private:
     void set_up() {
         context_.reset();
         locks_.clear();
-        Worker worker(stop_);
+        Worker worker(worker_command_, stop_);
         std::vector<DeviceInfo> devices = devices_for(worker, spec_, request_.device);
         const DeviceInfo& kind = result_.device = devices.front();
         for (const Size& size : sizes_) {
             check_size(spec_, size, kind);
         }
-        if (request_.objective == "energy" && kind.device_class.architecture.rfind("sm_") != 0) {
+        if (request_.objective == Objective::energy &&
+            kind.device_class.architecture.rfind("sm_") != 0) {
             throw InputError(kind.id + ": energy is read through NVML, so it needs a CUDA device");
         }
         if (request_.timer && !spec_.alternatives.empty()) {
@@ -93,12 +86,14 @@ private:
         }
         keep_those_locked(devices);
 
-        compilers_.emplace(spec_, target_of(devices.front()), toolchain_of(devices.front()), stop_);
+        compilers_.emplace(spec_, target_of(devices.front()), toolchain_of(devices.front()), stop_,
+                           worker_command_);
         compilers_->compile(spec_.default_config);
         compilers_->checker();
         context_.emplace(
             SweepContext{.spec = spec_,
                          .request = request_,
+                         .worker_command = worker_command_,
                          .compilers = *compilers_,
                          .storage = storage_,
                          .clock = clock_,
@@ -106,7 +101,7 @@ private:
                          .report = [this](SweepProgress now) { report(std::move(now)); }});
         add_runner(std::move(worker), devices.front());
         for (std::size_t index = 1; index < devices.size(); ++index) {
-            add_runner(Worker(stop_), devices[index]);
+            add_runner(Worker(worker_command_, stop_), devices[index]);
         }
     }
 
@@ -126,7 +121,7 @@ private:
                 clock_ = waited ? Stopwatch() : clock_;
                 return;
             }
-            report({.phase = "waiting", .size = sizes_.front()});
+            report({.phase = SweepPhase::waiting, .size = sizes_.front()});
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
             if (stop_.stop_requested()) {
                 throw Stopped();
@@ -163,14 +158,14 @@ private:
                             .timer = context_->first_runner().timer().timer,
                             .cache = problem.cache};
         SweepStorage::History history = storage_.history(key);
-        if (request_.budget != 0) {
-            std::erase_if(history.trials, [&](const Trial& trial) {
-                return deserves_another_try(trial, *context_);
-            });
+        std::vector<Config> to_retry;
+        if (!history.trials
+                 .empty()) {  // device() waits for a compiler, which a first sweep need not.
+            to_retry = remove_stale_failures(history.trials, request_, context_->device());
         }
         const Space space(spec_, size, facts_of(result_.device));
-        return {key, problem, TrialSet(space, spec_.default_config, history.trials),
-                history.winner};
+        return {key, problem, TrialSet(space, spec_.default_config, history.trials), history.winner,
+                std::move(to_retry)};
     }
 
     /// When the next of `steps_left` steps should end, if all are to end at `share` of the time.
@@ -241,7 +236,7 @@ private:
                          .deadline_s = deadline});
             }
             if (auto winner = hold_finals(*context_, at_size, neighbour_configs, deadline)) {
-                if (request_.objective == "energy") {
+                if (request_.objective == Objective::energy) {
                     winner = choose_by_energy(*context_, at_size);
                 }
                 if (request_.counters) {
@@ -287,6 +282,7 @@ private:
     SweepStorage& storage_;
     const std::function<void(const SweepProgress&)>& on_progress_;
     std::stop_token stop_;
+    const WorkerCommand& worker_command_;
     std::vector<Size> sizes_;
     Stopwatch clock_;
 
@@ -303,8 +299,8 @@ private:
 
 SweepResult run_sweep(const Spec& spec, const SweepRequest& request, SweepStorage& storage,
                       const std::function<void(const SweepProgress&)>& on_progress,
-                      const std::stop_token& stop) {
-    return Sweep(spec, request, storage, on_progress, stop).run();
+                      const std::stop_token& stop, const WorkerCommand& worker_command) {
+    return Sweep(spec, request, storage, on_progress, stop, worker_command).run();
 }
 
 std::vector<Size> sizes_to_sweep(const Spec& spec, const SweepRequest& request) {

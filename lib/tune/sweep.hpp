@@ -6,6 +6,7 @@
 #include "core/sweep.hpp"
 #include "spec/spec.hpp"
 #include "tune/sweep_storage.hpp"
+#include "worker/worker_command.hpp"
 
 namespace warpfit {
 
@@ -14,7 +15,7 @@ namespace warpfit {
 /// stored nothing, if the spec or the request is wrong.
 SweepResult run_sweep(const Spec& spec, const SweepRequest& request, SweepStorage& storage,
                       const std::function<void(const SweepProgress&)>& on_progress,
-                      const std::stop_token& stop);
+                      const std::stop_token& stop, const WorkerCommand& worker_command = {});
 
 /// The request's sizes with all their axes, each once. Throws InputError.
 std::vector<Size> sizes_to_sweep(const Spec& spec, const SweepRequest& request);

@@ -30,7 +30,8 @@ Clock::time_point in_seconds(double seconds) {
 
 /// Spawned, not forked, since CUDA does not survive a fork. It has a process group of its own, so
 /// that Ctrl-C reaches only the parent, which would otherwise record a crash.
-int spawn_worker(pid_t& pid, int channel, int errors, const std::string& scratch, bool background) {
+int spawn_worker(pid_t& pid, const WorkerCommand& command, int channel, int errors,
+                 const std::string& scratch, bool background) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, errors, STDERR_FILENO);
@@ -46,7 +47,7 @@ int spawn_worker(pid_t& pid, int channel, int errors, const std::string& scratch
 
     const char* words[] = {"warpfit", "worker", scratch.c_str(),
                            background ? "--background" : nullptr, nullptr};
-    const int result = posix_spawn(&pid, "/proc/self/exe", &files, &attributes,
+    const int result = posix_spawn(&pid, command.program.c_str(), &files, &attributes,
                                    const_cast<char* const*>(words), environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
@@ -55,7 +56,7 @@ int spawn_worker(pid_t& pid, int channel, int errors, const std::string& scratch
 
 }  // namespace
 
-Child::Child(const std::stop_token& stop, bool background)
+Child::Child(const WorkerCommand& command, const std::stop_token& stop, bool background)
     : stop_(stop), errors_(memfd_create("warpfit-worker-errors", MFD_CLOEXEC)) {
     int ends[2];
     if (!errors_ || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
@@ -70,7 +71,8 @@ Child::Child(const std::stop_token& stop, bool background)
         cannot_start(errno);
     }
     scratch_ = scratch;
-    if (const int error = spawn_worker(pid_, theirs.get(), errors_.get(), scratch, background)) {
+    if (const int error =
+            spawn_worker(pid_, command, theirs.get(), errors_.get(), scratch, background)) {
         rmdir(scratch.c_str());
         cannot_start(error);
     }

@@ -16,7 +16,7 @@ namespace warpfit {
 class Child {
 public:
     /// A stop ends the process, and with it any call. `background` lowers its priority.
-    Child(const std::stop_token& stop, bool background);
+    Child(const WorkerCommand& command, const std::stop_token& stop, bool background);
     Child(const Child&) = delete;
     ~Child();
 

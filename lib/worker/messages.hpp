@@ -9,6 +9,25 @@
 /// How values cross a worker's channel. Both ends are the same program, so nothing has a version.
 namespace warpfit {
 
+/// What a request asks for. Each is the member of Worker that has the same name.
+enum class WorkerCall {
+    devices,
+    find_toolkit_library,
+    is_busy,
+    compiler_version,
+    compile,
+    choose_device,
+    open_device,
+    inspect,
+    open_trial_runner,
+    prepare,
+    select,
+    verify,
+    sample,
+    count,
+    energy_uj,
+};
+
 /// Each pack() attaches the value's bytes to the message and returns the JSON that names them.
 Json pack(const Variant& variant, Message& message);
 Json pack(const Compiled& compiled, Message& message);

@@ -9,8 +9,8 @@ namespace {
 /// For all but a run of a user's kernel. Compiling or filling large arrays can take minutes.
 constexpr double patience_s = 600;
 
-Message request(const char* step, Json input = {}) {
-    return {.head = {{"step", step}, {"input", std::move(input)}}};
+Message request(WorkerCall call, Json input = {}) {
+    return {.head = {{"call", call}, {"input", std::move(input)}}};
 }
 
 Json ask(Child& child, const Message& request, double run_seconds = patience_s) {
@@ -19,72 +19,76 @@ Json ask(Child& child, const Message& request, double run_seconds = patience_s) 
 
 }  // namespace
 
-Worker::Worker(const std::stop_token& stop, bool background)
-    : child_(std::make_unique<Child>(stop, background)) {}
+Worker::Worker(WorkerCommand command, const std::stop_token& stop, bool background)
+    : command_(std::move(command)), child_(std::make_unique<Child>(command_, stop, background)) {}
 Worker::Worker(Worker&&) noexcept = default;
 Worker& Worker::operator=(Worker&&) noexcept = default;
 Worker::~Worker() = default;
 
-DeviceList Worker::devices(Backend backend) { return ask(*child_, request("devices", backend)); }
+DeviceList Worker::devices(Backend backend) {
+    return ask(*child_, request(WorkerCall::devices, backend));
+}
 
 bool Worker::is_busy(const DeviceInfo& device) {
-    return ask(*child_, request("is_busy", device.hardware_id));
+    return ask(*child_, request(WorkerCall::is_busy, device.hardware_id));
 }
 
 std::string Worker::compiler_version(const Target& target) {
-    return ask(*child_, request("compiler_version", target));
+    return ask(*child_, request(WorkerCall::compiler_version, target));
 }
 
 Compiled Worker::compile(const CompileRequest& what) {
-    Message message = request("compile");
+    Message message = request(WorkerCall::compile);
     message.head["input"] = pack(what, message);
     Message reply = child_->call(message, patience_s);
     return unpack_compiled(reply.head.at("output"), reply);
 }
 
 Platform::TimerChoice Worker::choose_device(const DeviceInfo& device, std::optional<Timer> timer) {
-    const Json choice = ask(
-        *child_,
-        request("choose_device", {{"device", device}, {"timer", timer ? Json(*timer) : Json()}}));
+    const Json choice =
+        ask(*child_, request(WorkerCall::choose_device,
+                             {{"device", device}, {"timer", timer ? Json(*timer) : Json()}}));
     return {choice.at("timer").get<Timer>(), choice.at("note")};
 }
 
-void Worker::open_device() { ask(*child_, request("open_device")); }
+void Worker::open_device() { ask(*child_, request(WorkerCall::open_device)); }
 
 Inspection Worker::inspect(const Variant& variant, const Launch& launch) {
-    Message message = request("inspect");
+    Message message = request(WorkerCall::inspect);
     message.head["input"] = {{"variant", pack(variant, message)}, {"launch", launch}};
     return ask(*child_, message);
 }
 
 void Worker::open_trial_runner(const SpecFiles& spec, const Variant& checker) {
-    Message message = request("open_trial_runner");
+    Message message = request(WorkerCall::open_trial_runner);
     message.head["input"] = {{"spec", pack(spec, message)}, {"checker", pack(checker, message)}};
     ask(*child_, message);
 }
 
-void Worker::prepare(const Problem& problem) { ask(*child_, request("prepare", problem)); }
+void Worker::prepare(const Problem& problem) {
+    ask(*child_, request(WorkerCall::prepare, problem));
+}
 
 Selection Worker::select(const Config& config, const Compiled& compiled) {
-    Message message = request("select");
+    Message message = request(WorkerCall::select);
     message.head["input"] = {{"config", config}, {"compiled", pack(compiled, message)}};
     return ask(*child_, message);
 }
 
 Verification Worker::verify(bool adopt, double timeout_s) {
-    return ask(*child_, request("verify", adopt), timeout_s);
+    return ask(*child_, request(WorkerCall::verify, adopt), timeout_s);
 }
 
 Samples Worker::sample(int count, double timeout_s) {
-    return ask(*child_, request("sample", count), timeout_s);
+    return ask(*child_, request(WorkerCall::sample, count), timeout_s);
 }
 
-std::map<std::string, double> Worker::count() { return ask(*child_, request("count")); }
+std::map<std::string, double> Worker::count() { return ask(*child_, request(WorkerCall::count)); }
 
-double Worker::energy_uj() { return ask(*child_, request("energy")); }
+double Worker::energy_uj() { return ask(*child_, request(WorkerCall::energy_uj)); }
 
 std::string Worker::find_toolkit_library(const std::string& name) {
-    return ask(*child_, request("find_toolkit_library", name));
+    return ask(*child_, request(WorkerCall::find_toolkit_library, name));
 }
 
 }  // namespace warpfit

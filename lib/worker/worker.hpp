@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "measure/trial_steps.hpp"
 #include "spec/spec.hpp"
+#include "worker/worker_command.hpp"
 
 namespace warpfit {
 
@@ -60,10 +61,13 @@ struct Inspection {
 class Worker {
 public:
     /// `background` lowers its priority, so that compiling does not hold up timing.
-    explicit Worker(const std::stop_token& stop = {}, bool background = false);
+    explicit Worker(WorkerCommand command = {}, const std::stop_token& stop = {},
+                    bool background = false);
     Worker(Worker&&) noexcept;
     Worker& operator=(Worker&&) noexcept;
     ~Worker();
+
+    const WorkerCommand& command() const { return command_; }
 
     DeviceList devices(Backend backend);
     /// The file of a library of CUDA's toolkit, such as `libcupti.so`. Throws Failure.
@@ -91,6 +95,7 @@ public:
     double energy_uj();
 
 private:
+    WorkerCommand command_;
     std::unique_ptr<Child> child_;
 };
 

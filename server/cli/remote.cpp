@@ -114,7 +114,7 @@ SweepResult run_remote_sweep(const Globals& globals, const Spec& spec, const Swe
     while (sweep.at("finished_at").is_null()) {
         const Json& progress = sweep.at("progress");
         if (on_progress) {
-            on_progress(progress.is_null() ? SweepProgress{.phase = "waiting"}
+            on_progress(progress.is_null() ? SweepProgress{.phase = SweepPhase::waiting}
                                            : progress.get<SweepProgress>());
         }
         std::this_thread::sleep_for(100ms);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.hpp"
 #include "occupancy/architecture.hpp"
@@ -26,25 +25,13 @@ DeviceLimits limits_of(Store& store, const DeviceClass& device, const std::strin
 }
 
 std::vector<std::string> shaping_defines(const Spec& spec) {
-    const LaunchFormulas& formulas = spec.rules.formulas();
-    std::vector<std::string> texts = formulas.constraints;
-    for (const auto& triple : {formulas.block, formulas.grid, formulas.cluster}) {
-        texts.insert(texts.end(), triple.begin(), triple.end());
-    }
-    texts.insert(texts.end(), {formulas.shared_bytes, formulas.carveout, formulas.cooperative});
-    std::set<std::string> used;
-    for (const std::string& text : texts) {
-        const Expression expression = Expression::parse(text, spec.rules.names());
-        for (const int name : expression.uses()) {
-            used.insert(spec.rules.names()[name]);
-        }
-    }
+    const std::vector<std::string> used = spec.rules.used_names();
     std::vector<std::string> shaping;
     for (const Tunable& tunable : spec.tunables) {
         const auto is_usual = [&](const Scalar& value) {
             return value == spec.default_config.at(tunable.name);
         };
-        if (tunable.is_define && used.contains(tunable.name) &&
+        if (tunable.is_define && std::ranges::count(used, tunable.name) > 0 &&
             !std::ranges::all_of(tunable.values, is_usual)) {
             shaping.push_back(tunable.name);
         }

@@ -81,7 +81,7 @@ SweepResult Runner::sweep_now(const QueuedSweep& sweep, const std::stop_token& s
     std::optional<std::int64_t> resumed;
     bool got_further = false;
     const auto keep = [&](const SweepProgress& now) {
-        resumed = resumed || now.phase == "waiting" ? resumed : now.tried;
+        resumed = resumed || now.phase == SweepPhase::waiting ? resumed : now.tried;
         if (now.tried > resumed.value_or(now.tried) && !std::exchange(got_further, true)) {
             note_progress(store_, sweep.id);
         }

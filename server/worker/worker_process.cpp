@@ -24,7 +24,8 @@ public:
     Message answer(Message request) {
         Message reply;
         try {
-            Json output = step(request.head.at("step"), request.head.at("input"), request, reply);
+            Json output =
+                carry_out(request.head.at("call"), request.head.at("input"), request, reply);
             reply.head["output"] = std::move(output);
         } catch (const InputError& error) {
             reply = {.head = {{"error", error.what()}, {"bad_input", true}}};
@@ -35,60 +36,53 @@ public:
     }
 
 private:
-    Json step(const std::string& name, const Json& input, Message& request, Message& reply) {
-        if (name == "devices") {
-            return devices(input.get<Backend>());
+    Json carry_out(WorkerCall call, const Json& input, Message& request, Message& reply) {
+        switch (call) {
+            case WorkerCall::devices:
+                return devices(input.get<Backend>());
+            case WorkerCall::find_toolkit_library:
+                return find_toolkit_library(input);
+            case WorkerCall::is_busy:
+                return is_busy(input);
+            case WorkerCall::compiler_version:
+                return compiler(input).version();
+            case WorkerCall::compile: {
+                const CompileRequest what = unpack_request(input, request);
+                return pack(compiler(what.target).compile(what, scratch_), reply);
+            }
+            case WorkerCall::choose_device:
+                return choose_device(input);
+            case WorkerCall::open_device:
+                device();
+                break;
+            case WorkerCall::inspect:
+                return inspect(unpack_variant(input.at("variant"), request), input.at("launch"));
+            case WorkerCall::open_trial_runner:
+                open_trial_runner(input, request);
+                break;
+            case WorkerCall::prepare:
+                runner_.value().prepare(input);
+                break;
+            case WorkerCall::select:
+                return runner_.value().select(input.at("config"),
+                                              unpack_compiled(input.at("compiled"), request));
+            case WorkerCall::verify:
+                return runner_.value().verify(input);
+            case WorkerCall::sample:
+                return runner_.value().sample(input);
+            case WorkerCall::count:
+                return runner_.value().count();
+            case WorkerCall::energy_uj:
+                return runner_.value().energy_uj();
         }
-        if (name == "find_toolkit_library") {
-            return find_toolkit_library(input);
-        }
-        if (name == "is_busy") {
-            return is_busy(input);
-        }
-        if (name == "compiler_version") {
-            return compiler(input).version();
-        }
-        if (name == "compile") {
-            const CompileRequest what = unpack_request(input, request);
-            return pack(compiler(what.target).compile(what, scratch_), reply);
-        }
-        if (name == "choose_device") {
-            return choose_device(input);
-        }
-        if (name == "open_device") {
-            device();
-            return {};
-        }
-        if (name == "inspect") {
-            return inspect(unpack_variant(input.at("variant"), request), input.at("launch"));
-        }
-        if (name == "open_trial_runner") {
-            runner_.emplace(
-                std::move(device()), info_, parse_spec(unpack_spec(input.at("spec"), request)),
-                unpack_variant(input.at("checker"), request),
-                [this](bool running) { channel_.send({.head = {{"running", running}}}); });
-            return {};
-        }
-        return trial_step(name, input, request);
+        return {};
     }
 
-    Json trial_step(const std::string& name, const Json& input, Message& request) {
-        TrialRunner& runner = runner_.value();
-        if (name == "prepare") {
-            runner.prepare(input);
-            return {};
-        }
-        if (name == "select") {
-            return runner.select(input.at("config"),
-                                 unpack_compiled(input.at("compiled"), request));
-        }
-        if (name == "count") {
-            return runner.count();
-        }
-        if (name == "energy") {
-            return runner.energy_uj();
-        }
-        return name == "verify" ? Json(runner.verify(input)) : Json(runner.sample(input));
+    void open_trial_runner(const Json& input, Message& request) {
+        runner_.emplace(std::move(device()), info_,
+                        parse_spec(unpack_spec(input.at("spec"), request)),
+                        unpack_variant(input.at("checker"), request),
+                        [this](bool running) { channel_.send({.head = {{"running", running}}}); });
     }
 
     static DeviceList devices(Backend backend) {

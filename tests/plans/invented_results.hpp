@@ -41,7 +41,7 @@ inline Trial timed(Config config, double time_us, AwkwardCheck awkward = Awkward
 /// Stores a finished sweep whose winner is the first trial, with a variant for each set of defines.
 inline void put_sweep(Store& store, const Spec& spec, const std::string& device_key,
                       const std::string& size, std::vector<Trial> trials,
-                      const std::string& objective = "time") {
+                      Objective objective = Objective::time) {
     store.put_kernel(spec);
     for (Trial& trial : trials) {
         const std::string code = "code for " + to_string(spec.rules.defines_of(trial.config));

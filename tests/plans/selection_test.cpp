@@ -25,7 +25,7 @@ TEST_F(Selection, ATunedSizeGetsItsWinnerEvenIfATiedConfigWasAHairFaster) {
 TEST_F(Selection, TheObjectiveOfASizesLatestSweepDecides) {
     const std::vector by_time = {timed(blur_config(64, 1, 1), 1), timed(blur_config(256, 1, 1), 2)};
     sweep("", by_time);
-    put_sweep(store, spec, h100, "", {by_time[1], by_time[0]}, "energy");
+    put_sweep(store, spec, h100, "", {by_time[1], by_time[0]}, Objective::energy);
     EXPECT_EQ(served(""), "exact ROWS=1,bx=256,by=1");
     EXPECT_EQ(served("nx=1025"), "nearest ROWS=1,bx=256,by=1");
     sweep("", by_time);

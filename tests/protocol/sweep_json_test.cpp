@@ -16,10 +16,12 @@ TEST(SweepJson, ARequestSurvivesTheRoundTrip) {
                             .budget = 0,
                             .time_s = 1.5,
                             .timeout_s = 2,
-                            .strategy = "random",
+                            .strategy = Strategy::random,
                             .seed = UINT64_MAX,
                             .cache = CacheMode::cold,
-                            .timer = Timer::events};
+                            .timer = Timer::events,
+                            .objective = Objective::energy,
+                            .retry_failed = true};
     EXPECT_EQ(read_sweep_request(Json::parse(dump_json(full))), full);
     EXPECT_EQ(read_sweep_request(SweepRequest{}), SweepRequest{});
     EXPECT_EQ(read_sweep_request(Json::object()), SweepRequest{});
@@ -37,6 +39,8 @@ TEST(SweepJson, AWrongRequestIsRefusedWithItsField) {
         {R"({"timeout_s": 0})", "timeout must be more than 0"},
         {R"({"time_s": 1e300})", "at most a year"},
         {R"({"strategy": "gided"})", "guided"},
+        {R"({"objective": "power"})", "energy"},
+        {R"({"retry_failed": 1})", "retry_failed: must be true or false"},
         {R"({"timer": "imported"})", "cupti or events"},
         {R"({"sizes": {"n": 1}})", "sizes: must be a list"},
         {R"({"sizes": [{"n": 1}, {"n": 0}]})", "sizes[1]"},

@@ -101,9 +101,9 @@ private:
                 fmt::format("--shards must be from 1 to {}, and --budget at least 1", max_tasks));
         }
         // A guided search cannot be split, since each of its choices depends on all results.
-        request_.strategy = shards_ > 1 && request_.budget ? "random"
-                            : shards_ > 1 || exhaustive_   ? "exhaustive"
-                                                           : "guided";
+        request_.strategy = shards_ > 1 && request_.budget ? Strategy::random
+                            : shards_ > 1 || exhaustive_   ? Strategy::exhaustive
+                                                           : Strategy::guided;
         check_sweep_request(request_);
         Job job{.folder = std::filesystem::absolute(folder_),
                 .shards = static_cast<int>(shards_),

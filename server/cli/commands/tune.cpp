@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "command.hpp"
 #include "formats/any_spec.hpp"
 #include "interrupt.hpp"
@@ -41,13 +40,14 @@ public:
              {"--timeout", &request_.timeout_s, "Give up on one run after this long (default 10)",
               "SECONDS"},
              {"--exhaustive", &exhaustive_, "Try every config"},
-             {"--strategy", &request_.strategy, "guided (the default), random or exhaustive",
-              "NAME"},
+             {"--retry-failed", &request_.retry_failed,
+              "Try the configs again that failed in earlier sweeps"},
+             {"--strategy", &strategy_, "guided (the default), random or exhaustive", "NAME"},
              {"--seed", &seed_, "Make the search's choices repeatable", "N"},
              {"--cache", &cache_, "Time with a warm or a cold L2 cache (default: the spec's)",
               "MODE"},
              {"--timer", &timer_, "cupti or events (default: CUPTI where it works)", "NAME"},
-             {"--objective", &request_.objective, "time (the default) or energy", "NAME"},
+             {"--objective", &objective_, "time (the default) or energy", "NAME"},
              {"--counters", &request_.counters, "Explain the winner with hardware counters"},
              {"--priority", &priority_, "With --server: from -100 to 100; higher starts sooner",
               "N"},
@@ -164,8 +164,8 @@ private:
             const std::vector<Size> sizes = parse_size_range(text);
             request_.sizes.insert(request_.sizes.end(), sizes.begin(), sizes.end());
         }
-        request_.strategy = exhaustive_ ? "exhaustive" : lower_case(request_.strategy);
-        request_.objective = lower_case(request_.objective);
+        request_.strategy = exhaustive_ ? Strategy::exhaustive : parse_strategy(strategy_);
+        request_.objective = parse_objective(objective_);
         request_.seed = seed_;
         request_.cache = cache_ ? std::optional(parse_cache_mode(*cache_)) : std::nullopt;
         request_.timer = timer_ ? std::optional(parse_timer(*timer_)) : std::nullopt;
@@ -195,6 +195,8 @@ private:
     SweepRequest request_;
     std::vector<std::string> sizes_;
     bool exhaustive_ = false;
+    std::string strategy_ = "guided";
+    std::string objective_ = "time";
     std::optional<std::int64_t> seed_;
     std::optional<std::string> cache_;
     std::optional<std::string> timer_;

@@ -4,7 +4,7 @@
 namespace warpfit::cli {
 namespace {
 
-class WorkerCommand final : public Command {
+class ServeAsWorkerCommand final : public Command {
 public:
     Usage usage() override {
         return {.name = "worker",
@@ -19,7 +19,7 @@ private:
     bool background_ = false;
 };
 
-const Registration<WorkerCommand> worker_registration;
+const Registration<ServeAsWorkerCommand> worker_registration;
 
 }  // namespace
 }  // namespace warpfit::cli

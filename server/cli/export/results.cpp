@@ -15,7 +15,7 @@ bool matches(Store& store, const SeriesKey& key, const ResultChoice& choice) {
     const auto device = store.device(key.device_key);
     return (choice.device.empty() || choice.device == key.device_key ||
             (device && device->id == choice.device)) &&
-           std::ranges::includes(key.size, choice.size) && key.objective == "time";
+           std::ranges::includes(key.size, choice.size) && key.objective == Objective::time;
 }
 
 /// The imported series, or the measured ones of the current version.

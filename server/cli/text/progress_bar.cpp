@@ -16,10 +16,10 @@ namespace warpfit::cli {
 namespace {
 
 std::string heading(const SweepProgress& progress) {
-    if (progress.phase == "waiting") {
+    if (progress.phase == SweepPhase::waiting) {
         return "waiting for another sweep to leave the device";
     }
-    return fmt::format("{} {}{}", progress.phase, to_string(progress.size),
+    return fmt::format("{} {}{}", to_string(progress.phase), to_string(progress.size),
                        progress.size_count > 1
                            ? fmt::format(" ({}/{})", progress.size_index + 1, progress.size_count)
                            : "");

@@ -114,7 +114,7 @@ std::string sweep_text(const Spec& spec, const SweepResult& result) {
             snippets = code_to_copy(spec, device.backend, best);
         }
     }
-    if (!snippets.empty() && result.results.back().key.objective != "time") {
+    if (!snippets.empty() && result.results.back().key.objective != Objective::time) {
         text += "\nApplications get this config until you tune for time again.\n";
     }
     // All but the last are for one size only.

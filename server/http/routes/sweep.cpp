@@ -19,6 +19,7 @@ constexpr const char* order_schema = R"({"type": "object", "additionalProperties
     "budget": {"type": ["integer", "null"]}, "time_s": {"type": ["number", "null"]},
     "timeout_s": {"type": "number"}, "strategy": {"enum": ["guided", "random", "exhaustive"]},
     "objective": {"enum": ["time", "energy"]}, "counters": {"type": "boolean"},
+    "retry_failed": {"type": "boolean"},
     "seed": {"type": ["integer", "null"]}, "cache": {"enum": ["warm", "cold", null]},
     "timer": {"enum": ["cupti", "events", null]}}})";
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+namespace warpfit {
+
+/// How a worker process is started: as `PROGRAM worker ...`.
+struct WorkerCommand {
+    /// `warpfit` starts itself. Unlike its path, this link names the same build after an upgrade.
+    std::filesystem::path program = "/proc/self/exe";
+};
+
+}  // namespace warpfit
