@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/launchable.hpp"
+#include "core/resolve_launch.hpp"
 #include "measure/signature.hpp"
 
 namespace warpfit {
@@ -48,30 +49,23 @@ std::function<void()> plan_steps(const PipelineParts& parts, const std::vector<S
 
 std::optional<std::string> plan_launch(Kernel& kernel, const DeviceInfo& device,
                                        const LaunchRules& rules, const Size& size, Trial& trial) {
-    DeviceFacts facts = facts_of(device);
-    const auto obstacle_to = [&](const Launch& launch) {
-        return why_unlaunchable(device.limits, facts.sm_count, trial.resources, launch,
-                                facts.blocks_per_sm);
-    };
-    // The grid may depend on the occupancy, which can only be asked of a block that is allowed.
-    trial.launch = rules.launch(rules.bind(size, trial.config, facts));
-    if (auto obstacle = obstacle_to(with_least_grid(trial.launch, trial.resources))) {
-        return obstacle;
-    }
-    trial.blocks_per_sm = facts.blocks_per_sm = kernel.configure(trial.launch);
-    if (trial.blocks_per_sm == 0) {
-        return "the occupancy API finds no room for one block on a multiprocessor";
-    }
-    trial.launch = rules.launch(rules.bind(size, trial.config, facts));
-    if (!device.limits.non_uniform_groups) {
-        trial.launch.trimmed = {0, 0, 0};
-    }
-    if (auto obstacle = obstacle_to(trial.launch)) {
-        return obstacle;
+    const LaunchSite site{device.limits, device.device_class.sm_count, trial.resources};
+    std::vector<Value> values = rules.bind(size, trial.config, facts_of(device));
+    const ResolvedLaunch resolved =
+        resolve_launch(rules, values, 1, site, [&](const Launch& launch) {
+            // A driver answers only for a block that the device and the kernel allow.
+            return is_launchable(site.limits, site.sm_count, site.kernel,
+                                 with_least_grid(launch, site.kernel), 1)
+                       ? kernel.configure(launch)
+                       : 0;
+        });
+    trial.launch = resolved.launch.value_or(Launch{});
+    trial.blocks_per_sm = resolved.blocks_per_sm;
+    if (!resolved.launchable) {
+        return why_unlaunchable(rules, values, site, resolved);
     }
     if (!kernel.clusters_fit(trial.launch)) {
-        return "the device has no room for one cluster of " + to_string(trial.launch.cluster) +
-               " blocks";
+        return no_room_for_cluster(site.kernel, trial.launch);
     }
     return std::nullopt;
 }

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/size_distance.hpp"
 #include "store/trial_table.hpp"
 
 namespace warpfit {
@@ -81,8 +82,7 @@ std::vector<Comparison> comparisons(Store& store, const SeriesSummary& ours,
     const SeriesKey& key = ours.series.key;
     const auto distance = [&](const SeriesSummary& theirs) {
         const SeriesKey& other = theirs.series.key;
-        return std::tuple(other.size != key.size,
-                          std::abs(std::log(elements(other.size) / elements(key.size))),
+        return std::tuple(other.size != key.size, squared_distance(other.size, key.size),
                           !same_timing(key, other));
     };
     std::vector<const SeriesSummary*> rivals;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace warpfit {
@@ -30,7 +31,7 @@ SizeMap::SizeMap(std::span<const TunedSize> sizes,
     : sizes_(sizes), axes_(sizes.empty() ? 0 : sizes.front().extents.size()) {
     for (const TunedSize& size : sizes) {
         const Point& point = points_.emplace_back(locate(size.extents));
-        const double log_work = std::reduce(point.begin(), point.end());
+        const double log_work = std::numbers::ln2 * std::reduce(point.begin(), point.end());
         std::vector<Loss>& losses = losses_.emplace_back();
         for (const Standing& standing : size.standings) {
             const double log_time = std::log(std::max(standing.time_us, 1e-6));
@@ -51,49 +52,21 @@ const TunedSize* SizeMap::find(ExtentSpan extents) const noexcept {
 
 SizeMap::Point SizeMap::locate(ExtentSpan extents) noexcept {
     Point point{};
-    std::ranges::transform(extents, point.begin(), [](std::int64_t extent) {
-        return std::log(static_cast<double>(extent));
-    });
+    std::ranges::transform(extents, point.begin(), size_coordinate);
     return point;
 }
 
 double SizeMap::distance(const Point& point, std::size_t size) const noexcept {
-    double sum = 0;
-    for (std::size_t axis = 0; axis < axes_; ++axis) {
-        const double gap = point[axis] - points_[size][axis];
-        sum += gap * gap;
-    }
-    return sum;
+    return squared_distance(std::span(point).first(axes_), points_[size]);
 }
 
-SizeMap::Neighbourhood SizeMap::around(const Point& point) const noexcept {
-    Neighbourhood nearest;
-    for (std::size_t size = 0; size < sizes_.size(); ++size) {
-        if (sizes_[size].standings.empty()) {
-            continue;
-        }
-        Neighbour moving{size, distance(point, size)};
-        for (std::size_t place = 0; place < nearest.count; ++place) {
-            if (moving.distance < nearest.members[place].distance) {
-                std::swap(moving, nearest.members[place]);
-            }
-        }
-        if (nearest.count < nearest.members.size()) {
-            nearest.members[nearest.count++] = moving;
-        }
-    }
-
-    Neighbourhood visible;
-    for (const Neighbour& far : nearest) {
-        // `near` hides `far` if the angle at `near`, between the point and `far`, is obtuse.
-        const bool hidden = std::ranges::any_of(visible, [&](const Neighbour& near) {
-            return near.distance + distance(points_[near.size], far.size) < far.distance;
-        });
-        if (!hidden) {
-            visible.members[visible.count++] = far;
-        }
-    }
-    return visible;
+SizeNeighbours SizeMap::around(const Point& point) const noexcept {
+    return neighbouring_sizes(
+        sizes_.size(),
+        [&](std::size_t size) {
+            return sizes_[size].standings.empty() ? HUGE_VAL : distance(point, size);
+        },
+        [&](std::size_t near, std::size_t far) { return distance(points_[near], far); });
 }
 
 const SizeMap::Loss* SizeMap::loss(std::size_t size, int config) const noexcept {
@@ -101,7 +74,7 @@ const SizeMap::Loss* SizeMap::loss(std::size_t size, int config) const noexcept 
     return found == losses_[size].end() || found->config != config ? nullptr : &*found;
 }
 
-double SizeMap::expected_loss(const Neighbourhood& neighbours, int config,
+double SizeMap::expected_loss(const SizeNeighbours& neighbours, int config,
                               double imbalance) const noexcept {
     std::array<std::pair<double, const Loss*>, std::tuple_size_v<decltype(neighbours.members)>>
         room;
@@ -109,8 +82,8 @@ double SizeMap::expected_loss(const Neighbourhood& neighbours, int config,
     double worst = 0;
     double all_weight = 0;
     double timed_weight = 0;
-    for (const Neighbour& neighbour : neighbours) {
-        const double weight = 1 / (neighbour.distance + 1e-12);
+    for (const SizeNeighbour& neighbour : neighbours) {
+        const double weight = 1 / (neighbour.squared_distance + 1e-12);
         all_weight += weight;
         if (const Loss* known = loss(neighbour.size, config)) {
             room[count++] = {weight, known};

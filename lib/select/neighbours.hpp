@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "core/size_distance.hpp"
 #include "select/plan_table.hpp"
 
 namespace warpfit {
@@ -17,23 +18,11 @@ using ExtentSpan = std::span<const std::int64_t>;
 /// The logarithm of the blocks on the busiest multiprocessor over those on the average one.
 double imbalance_of(const Dim3& grid, int sm_count) noexcept;
 
-/// The tuned sizes of one device as points in log space, where 4096x16 is far from 256x256.
+/// The tuned sizes of one device as points, with how much each config lost at each of them.
 /// Only the constructor allocates.
 class SizeMap {
 public:
     using Point = std::array<double, max_plan_axes>;
-
-    struct Neighbour {
-        std::size_t size = 0;  ///< An index into sizes().
-        double distance = 0;   ///< Squared.
-    };
-    struct Neighbourhood {
-        std::array<Neighbour, 8> members;  ///< The nearest first.
-        std::size_t count = 0;
-
-        auto begin() const { return members.begin(); }
-        auto end() const { return members.begin() + count; }
-    };
 
     /// `sizes` outlives the map. `imbalance` gives that of a config's grid at one of them.
     explicit SizeMap(std::span<const TunedSize> sizes,
@@ -43,16 +32,16 @@ public:
     const TunedSize* find(ExtentSpan extents) const noexcept;
 
     static Point locate(ExtentSpan extents) noexcept;
+    /// Squared.
     double distance(const Point& point, std::size_t size) const noexcept;
 
-    /// The nearest sizes that have results, less those that lie behind a nearer one: along one
-    /// axis, the two on either side, or the last one past the end of the range.
-    Neighbourhood around(const Point& point) const noexcept;
+    /// The neighbouring_sizes() of a point among those that have results.
+    SizeNeighbours around(const Point& point) const noexcept;
 
     /// The logarithm of a config's time over the best time, averaged over the neighbours with
     /// weights that fall with the square of their distance, and corrected for a grid whose
     /// `imbalance` differs from what it was there. It never falls as `imbalance` rises.
-    double expected_loss(const Neighbourhood& neighbours, int config,
+    double expected_loss(const SizeNeighbours& neighbours, int config,
                          double imbalance) const noexcept;
 
 private:

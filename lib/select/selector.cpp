@@ -7,7 +7,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "core/launchable.hpp"
 #include "occupancy/occupancy.hpp"
 
 namespace warpfit {
@@ -15,6 +14,7 @@ namespace {
 
 /// Axes, tunables and device facts; their values are gathered on the stack.
 constexpr std::size_t max_names = 96;
+constexpr KernelResources unknown_resources;
 
 /// Tables come from disks and networks, so nothing is indexed on trust.
 PlanTable checked(PlanTable table) {
@@ -144,55 +144,30 @@ int Selector::blocks_per_sm(const ServedConfig& served, const Launch& launch) co
     return launch.cooperative && !served.resources ? std::min(modelled, 1) : modelled;
 }
 
-std::optional<Selector::Evaluated> Selector::evaluate(int config,
-                                                      ExtentSpan extents) const noexcept {
+LaunchSite Selector::site_of(int config) const noexcept {
+    const auto& resources = table_.configs[config].resources;
+    return {table_.limits, device_.sm_count, resources ? *resources : unknown_resources};
+}
+
+ResolvedLaunch Selector::resolve(int config, ExtentSpan extents,
+                                 std::span<Value> values) const noexcept {
     const ServedConfig& served = table_.configs[config];
-    std::array<Value, max_names> room;
-    const std::span<Value> values(room.data(), values_[config].size());
     std::ranges::copy(values_[config], values.begin());
     std::ranges::copy(extents, values.begin());
-
-    // Only the grid sees blocks_per_sm, which in turn follows from the rest of the launch.
-    const int assumed = std::max(1, served.blocks_per_sm);
-    values.back() = assumed;
-    std::optional<Launch> launch = rules_.try_launch(values);
-    const int blocks = launch ? blocks_per_sm(served, *launch) : 0;
-    if (blocks > 0 && blocks != assumed) {
-        values.back() = blocks;
-        launch = rules_.try_launch(values);
-    }
-    return launch ? std::optional(Evaluated{*launch, blocks}) : std::nullopt;
+    return resolve_launch(rules_, values, std::max(1, served.blocks_per_sm), site_of(config),
+                          [&](const Launch& launch) { return blocks_per_sm(served, launch); });
 }
 
 std::optional<Launch> Selector::launch_of(int config, ExtentSpan extents) const noexcept {
-    const auto found = evaluate(config, extents);
-    const auto resources = table_.configs[config].resources.value_or(KernelResources{});
-    if (found && found->blocks_per_sm > 0 &&
-        is_launchable(table_.limits, device_.sm_count, resources, found->launch,
-                      found->blocks_per_sm)) {
-        return found->launch;
-    }
-    return std::nullopt;
+    std::array<Value, max_names> room;
+    const ResolvedLaunch resolved = resolve(config, extents, {room.data(), values_[config].size()});
+    return resolved.launchable ? resolved.launch : std::nullopt;
 }
 
 std::string Selector::obstacle(int config, ExtentSpan extents) const {
-    const ServedConfig& served = table_.configs[config];
-    if (const auto found = evaluate(config, extents)) {
-        return why_unlaunchable(table_.limits, device_.sm_count,
-                                served.resources.value_or(KernelResources{}), found->launch,
-                                found->blocks_per_sm)
-            .value_or("not one block fits on a multiprocessor");
-    }
-    const std::vector<Value> values = rules_.bind(size_of(extents), served.config, facts());
-    if (const auto broken = rules_.broken_constraint(values)) {
-        return fmt::format("it breaks the constraint \"{}\"", *broken);
-    }
-    try {
-        rules_.launch(values);
-    } catch (const InputError& error) {
-        return error.what();
-    }
-    return "its grid cannot be evaluated";
+    std::vector<Value> values(values_[config].size());
+    const ResolvedLaunch resolved = resolve(config, extents, values);
+    return why_unlaunchable(rules_, values, site_of(config), resolved);
 }
 
 std::string Selector::grounds(const Choice& choice) const {
@@ -277,10 +252,10 @@ std::optional<Choice> Selector::from_size(const Question& question, const TunedS
 
 std::optional<Choice> Selector::from_neighbours(const Question& question,
                                                 const SizeMap& map) const noexcept {
-    const SizeMap::Neighbourhood neighbours = map.around(SizeMap::locate(question.extents));
+    const SizeNeighbours neighbours = map.around(SizeMap::locate(question.extents));
     std::optional<Choice> best;
     double least = std::numeric_limits<double>::infinity();
-    for (const SizeMap::Neighbour& neighbour : neighbours) {
+    for (const SizeNeighbour& neighbour : neighbours) {
         const TunedSize& size = map.sizes()[neighbour.size];
         for (const Standing& standing : size.standings) {
             if (!table_.configs[standing.config].portable || !question.allowed[standing.config]) {

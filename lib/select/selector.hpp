@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/launch_rules.hpp"
+#include "core/resolve_launch.hpp"
 #include "occupancy/architecture.hpp"
 #include "select/neighbours.hpp"
 #include "select/plan_table.hpp"
@@ -61,15 +61,13 @@ public:
     std::string why_no_plan(ExtentSpan extents, const Allowed& allowed) const;
 
 private:
-    struct Evaluated {
-        Launch launch;
-        int blocks_per_sm;
-    };
     struct Question;
 
     std::vector<std::vector<Value>> bound_configs() const;
     SizeMap map_of(std::span<const TunedSize> sizes) const;
-    std::optional<Evaluated> evaluate(int config, ExtentSpan extents) const noexcept;
+    LaunchSite site_of(int config) const noexcept;
+    /// `values` is room for one value for each of the rules' names.
+    ResolvedLaunch resolve(int config, ExtentSpan extents, std::span<Value> values) const noexcept;
     int blocks_per_sm(const ServedConfig& served, const Launch& launch) const noexcept;
     std::optional<Choice> offer(const Question& question, int config,
                                 const TunedSize* tuned_at) const noexcept;

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/launchable.hpp"
+#include "core/resolve_launch.hpp"
 #include "measure/host_data.hpp"
 #include "tune/trial_facts.hpp"
 
@@ -30,11 +30,12 @@ std::int64_t awkward_multiple(double extent, std::int64_t unit) {
 }
 
 bool can_launch(const Spec& spec, const DeviceInfo& device, const Size& size, const Trial& trial) {
-    DeviceFacts facts = facts_of(device);
-    facts.blocks_per_sm = std::max(1, trial.blocks_per_sm);
-    const auto launch = spec.rules.try_launch(spec.rules.bind(size, trial.config, facts));
-    return launch && is_launchable(device.limits, facts.sm_count, trial.resources, *launch,
-                                   facts.blocks_per_sm);
+    const int blocks = std::max(1, trial.blocks_per_sm);
+    std::vector<Value> values = spec.rules.bind(size, trial.config, facts_of(device));
+    return resolve_launch(spec.rules, values, blocks,
+                          {device.limits, device.device_class.sm_count, trial.resources},
+                          [&](const Launch&) { return blocks; })
+        .launchable;
 }
 
 /// Why the size is of no use, if it is not.

@@ -6,7 +6,7 @@
 
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
-#include "core/launchable.hpp"
+#include "core/resolve_launch.hpp"
 #include "occupancy/occupancy.hpp"
 #include "search/search.hpp"
 #include "tune/budget.hpp"
@@ -39,22 +39,19 @@ Trial judge(const Spec& spec, const DeviceInfo& device, const Size& size, const 
     Trial trial{
         .config = config, .status = TrialStatus::compile_failed, .reason = build.compiled.log};
     if (build.compiled.variant) {
-        DeviceFacts facts = facts_of(device);
+        const Architecture& arch = parse_architecture(device.device_class.architecture);
         trial.resources = build.compiled.variant->resources;
-        trial.launch = spec.rules.launch(spec.rules.bind(size, config, facts));
-        trial.blocks_per_sm = occupancy(parse_architecture(device.device_class.architecture),
-                                        trial.resources, trial.launch)
-                                  .blocks_per_sm;
-        facts.blocks_per_sm = std::max(1, trial.blocks_per_sm);
-        trial.launch = spec.rules.launch(spec.rules.bind(size, config, facts));
-        auto obstacle = why_unlaunchable(device.limits, facts.sm_count, trial.resources,
-                                         trial.launch, facts.blocks_per_sm);
-        if (!obstacle && trial.blocks_per_sm == 0) {
-            obstacle = fmt::format("at {} registers for each thread, one block does not fit",
-                                   trial.resources.registers);
-        }
-        trial.status = obstacle ? TrialStatus::unlaunchable : TrialStatus::ok;
-        trial.reason = obstacle.value_or("");
+        const LaunchSite site{device.limits, device.device_class.sm_count, trial.resources};
+        std::vector<Value> values = spec.rules.bind(size, config, facts_of(device));
+        const ResolvedLaunch resolved =
+            resolve_launch(spec.rules, values, 1, site, [&](const Launch& launch) {
+                return occupancy(arch, site.kernel, launch).blocks_per_sm;
+            });
+        trial.launch = resolved.launch.value_or(Launch{});
+        trial.blocks_per_sm = resolved.blocks_per_sm;
+        trial.status = resolved.launchable ? TrialStatus::ok : TrialStatus::unlaunchable;
+        trial.reason =
+            resolved.launchable ? "" : why_unlaunchable(spec.rules, values, site, resolved);
     }
     add_facts(trial, device, build);
     return trial;

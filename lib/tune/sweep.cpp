@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/size_distance.hpp"
 #include "measure/host_data.hpp"
 #include "tune/conclusion.hpp"
 #include "tune/counters.hpp"
@@ -20,7 +21,7 @@
 namespace warpfit {
 namespace {
 
-constexpr std::size_t neighbours_for_each_axis = 2;
+constexpr std::size_t neighbours_on_a_line = 2;
 constexpr std::size_t configs_from_each_neighbour = 3;
 constexpr double search_share_of_time = 0.8;
 
@@ -178,8 +179,8 @@ private:
     void search_each_size() {
         std::optional<std::int64_t> budget = request_.budget;
         if (budget && sizes_.size() > 1) {
-            *budget -= std::min<std::int64_t>(
-                *budget / 4, neighbours_for_each_axis * configs_from_each_neighbour);
+            *budget -= std::min<std::int64_t>(*budget / 4,
+                                              neighbours_on_a_line * configs_from_each_neighbour);
         }
         std::vector<std::string> errors;
         for (size_index_ = 0; size_index_ < sizes_.size(); ++size_index_) {
@@ -202,18 +203,24 @@ private:
         }
     }
 
-    /// The leaders of the nearest sizes. Timing them here tells selection how a config travels.
+    /// The fastest configs of the neighbouring sizes. A size between two tuned ones is served a
+    /// config that is good at both, which is known only of those that were timed at both.
     std::vector<Config> neighbour_configs_for(std::size_t index) const {
-        std::vector<std::size_t> others = usable_;
-        std::erase(others, index);
-        std::ranges::stable_sort(others, {}, [&](std::size_t other) {
-            return size_distance(sizes_[index], sizes_[other]);
-        });
-        others.resize(std::min(others.size(), neighbours_for_each_axis * sizes_[index].size()));
+        const auto between = [&](std::size_t a, std::size_t b) {
+            return squared_distance(sizes_[a], sizes_[b]);
+        };
+        const SizeNeighbours neighbours = neighbouring_sizes(
+            sizes_.size(),
+            [&](std::size_t other) {
+                return other != index && std::ranges::count(usable_, other) > 0
+                           ? between(index, other)
+                           : HUGE_VAL;
+            },
+            between);
         std::vector<Config> neighbour_configs;
         for (std::size_t rank = 0; rank < configs_from_each_neighbour; ++rank) {
-            for (const std::size_t other : others) {
-                if (const auto ranking = at_sizes_[other].trial_set.ranking();
+            for (const SizeNeighbour& other : neighbours) {
+                if (const auto ranking = at_sizes_[other.size].trial_set.ranking();
                     rank < ranking.size()) {
                     neighbour_configs.push_back(ranking[rank].config);
                 }
@@ -311,17 +318,6 @@ std::vector<Size> sizes_to_sweep(const Spec& spec, const SweepRequest& request) 
         }
     }
     return sizes.empty() ? std::vector{spec.sizes} : sizes;
-}
-
-double size_distance(const Size& a, const Size& b) {
-    double distance = 0;
-    for (const auto& [axis, extent] : a) {
-        if (const auto other = b.find(axis); other != b.end()) {
-            distance += std::abs(
-                std::log2(static_cast<double>(extent) / static_cast<double>(other->second)));
-        }
-    }
-    return distance;
 }
 
 }  // namespace warpfit

@@ -20,7 +20,4 @@ SweepResult run_sweep(const Spec& spec, const SweepRequest& request, SweepStorag
 /// The request's sizes with all their axes, each once. Throws InputError.
 std::vector<Size> sizes_to_sweep(const Spec& spec, const SweepRequest& request);
 
-/// The sum over the axes of how many doublings lie between two sizes.
-double size_distance(const Size& a, const Size& b);
-
 }  // namespace warpfit

@@ -1,8 +1,10 @@
 #include "sweep/stored_sweep.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
+#include "core/size_distance.hpp"
 #include "tune/sweep.hpp"
 
 namespace warpfit {
@@ -14,7 +16,8 @@ constexpr std::int64_t max_prior_trials = 20000;
 
 /// How unlike another series is to the one being swept, in doublings of the size.
 double unlikeness(const SeriesKey& key, const SeriesKey& other) {
-    return size_distance(key.size, other.size) + (other.device_key == key.device_key ? 0 : 4) +
+    return std::sqrt(squared_distance(key.size, other.size)) +
+           (other.device_key == key.device_key ? 0 : 4) +
            (other.kernel_hash == key.kernel_hash ? 0 : 1);
 }
 
