@@ -44,6 +44,10 @@ find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CUDAToolkit 12 QUIET)
+if(CUDAToolkit_FOUND AND WARPFIT_SERVER)
+  find_path(WARPFIT_CUPTI_INCLUDE_DIR cupti.h REQUIRED
+            HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
+endif()
 
 # warpfit itself has no CUDA code to compile. Examples, benchmarks and GPU tests do.
 set(WARPFIT_CUDA_PROGRAMS OFF)

@@ -8,8 +8,18 @@
 namespace warpfit {
 
 std::optional<SharedLibrary> SharedLibrary::open(const std::vector<std::string>& candidates) {
+    return open(candidates, 0);
+}
+
+std::optional<SharedLibrary> SharedLibrary::already_loaded(
+    const std::vector<std::string>& candidates) {
+    return open(candidates, RTLD_NOLOAD);
+}
+
+std::optional<SharedLibrary> SharedLibrary::open(const std::vector<std::string>& candidates,
+                                                 int flags) {
     for (const std::string& candidate : candidates) {
-        if (void* handle = dlopen(candidate.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+        if (void* handle = dlopen(candidate.c_str(), RTLD_LAZY | RTLD_LOCAL | flags)) {
             return SharedLibrary(handle);
         }
     }

@@ -11,6 +11,8 @@ class SharedLibrary {
 public:
     /// Loads the first of the names or paths that loads.
     static std::optional<SharedLibrary> open(const std::vector<std::string>& candidates);
+    /// The first of them that the process has loaded before.
+    static std::optional<SharedLibrary> already_loaded(const std::vector<std::string>& candidates);
 
     /// Points `function` at the symbol. Throws Failure if the library lacks it.
     template <class Function>
@@ -30,6 +32,7 @@ public:
 
 private:
     explicit SharedLibrary(void* handle) : handle_(handle) {}
+    static std::optional<SharedLibrary> open(const std::vector<std::string>& candidates, int flags);
     void* require(const char* symbol) const;
 
     void* handle_;

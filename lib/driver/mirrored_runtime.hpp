@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "driver/entry.hpp"
 #include "driver/runtime.hpp"
 
 namespace warpfit::gpu {
@@ -153,13 +154,6 @@ protected:
 
 private:
     Api api_;
-};
-
-/// A vendor's function, with the name that errors give it.
-template <class Pointer>
-struct Entry {
-    const char* name;
-    Pointer pointer = nullptr;
 };
 
 /// Runs `load`, which returns a runtime or throws the reason why there is none.

@@ -2,8 +2,6 @@ if(NOT CUDAToolkit_FOUND)
   message(STATUS "CUDA's toolkit was not found: building without the CUDA back end")
   return()
 endif()
-find_path(WARPFIT_CUPTI_INCLUDE_DIR cupti.h REQUIRED
-          HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
 warpfit_module(backend_cuda USES backend backend_gpu)
 target_include_directories(warpfit_backend_cuda SYSTEM
                            PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${WARPFIT_CUPTI_INCLUDE_DIR})

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "backend_cuda/toolkit.hpp"
+#include "backend_cuda/cupti_timer.hpp"
 #include "base/error.hpp"
 
 #if __has_include(<cupti_range_profiler.h>)
@@ -92,11 +92,6 @@ Readings in_our_terms(Readings raw) {
     return ours;
 }
 
-const SharedLibrary& cupti() {
-    static const SharedLibrary library = open_toolkit_library("libcupti.so");
-    return library;
-}
-
 template <class Parameters>
 Parameters call(CUptiResult (*function)(Parameters*), const char* name, Parameters parameters) {
     const CUptiResult result = function(&parameters);
@@ -104,17 +99,13 @@ Parameters call(CUptiResult (*function)(Parameters*), const char* name, Paramete
         throw Failure(
             "the driver keeps them for administrators; `warpfit doctor` says how to allow them");
     }
-    if (result != CUPTI_SUCCESS) {
-        const char* text = "unknown error";
-        WARPFIT_SYMBOL(cupti(), cuptiGetResultString)(result, &text);
-        throw Failure(fmt::format("{}: {}", name, text));
-    }
+    toolkit_cupti().check(result, name);
     return parameters;
 }
 
 /// Calls a function with its struct of parameters, and gives the struct back.
-#define WARPFIT_CUPTI(function, Parameters, ...)       \
-    call(WARPFIT_SYMBOL(cupti(), function), #function, \
+#define WARPFIT_CUPTI(function, Parameters, ...)                         \
+    call(WARPFIT_SYMBOL(toolkit_cupti().library(), function), #function, \
          Parameters{.structSize = Parameters##_STRUCT_SIZE, __VA_ARGS__})
 
 /// The metrics that a chip has, and the plan by which they are collected.
@@ -190,7 +181,8 @@ private:
         Parameters asked{
             .structSize = CUPTI_PROFILER_STRUCT_SIZE(Parameters, pCounterAvailabilityImage),
             .ctx = context};
-        const auto function = WARPFIT_SYMBOL(cupti(), cuptiProfilerGetCounterAvailability);
+        const auto function =
+            WARPFIT_SYMBOL(toolkit_cupti().library(), cuptiProfilerGetCounterAvailability);
         asked = call(function, "cuptiProfilerGetCounterAvailability", asked);
         std::vector<std::uint8_t> image(asked.counterAvailabilityImageSize);
         asked.pCounterAvailabilityImage = image.data();

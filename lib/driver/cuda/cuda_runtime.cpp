@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 
 #ifdef WARPFIT_WITH_CUDA
-#include <cuda.h>
-#include <cudaTypedefs.h>
 #include <fmt/ranges.h>
 
 #include <array>
 #include <filesystem>
 #include <span>
 
-#include "base/shared_library.hpp"
+#include "driver/cuda/library.hpp"
 #include "driver/mirrored_runtime.hpp"
 #endif
 
@@ -38,45 +36,9 @@ const LoadedRuntime& cuda_runtime() {
 
 namespace {
 
-// Each function is asked for at the version whose signature we use, since CUDA 13 changed some.
-#define WARPFIT_CUDA_FUNCTIONS(X)                                       \
-    X(init, cuInit, 2000)                                               \
-    X(error_string, cuGetErrorString, 6000)                             \
-    X(driver_version, cuDriverGetVersion, 2020)                         \
-    X(device_count, cuDeviceGetCount, 2000)                             \
-    X(get_device, cuDeviceGet, 2000)                                    \
-    X(device_name, cuDeviceGetName, 2000)                               \
-    X(device_uuid, cuDeviceGetUuid, 11040)                              \
-    X(device_memory, cuDeviceTotalMem, 3020)                            \
-    X(device_attribute, cuDeviceGetAttribute, 2000)                     \
-    X(retain_context, cuDevicePrimaryCtxRetain, 7000)                   \
-    X(set_context, cuCtxSetCurrent, 4000)                               \
-    X(context_id, cuCtxGetId, 12000)                                    \
-    X(context_device, cuCtxGetDevice, 2000)                             \
-    X(load_module, cuModuleLoadData, 2000)                              \
-    X(unload_module, cuModuleUnload, 2000)                              \
-    X(get_function, cuModuleGetFunction, 2000)                          \
-    X(get_global, cuModuleGetGlobal, 3020)                              \
-    X(function_attribute, cuFuncGetAttribute, 2020)                     \
-    X(set_attribute, cuFuncSetAttribute, 9000)                          \
-    X(active_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
-    X(potential_block, cuOccupancyMaxPotentialBlockSize, 6050)          \
-    X(active_clusters, cuOccupancyMaxActiveClusters, 11070)             \
-    X(launch, cuLaunchKernel, 4000)                                     \
-    X(launch_with_attributes, cuLaunchKernelEx, 11060)                  \
-    X(allocate, cuMemAlloc, 3020)                                       \
-    X(release, cuMemFree, 3020)                                         \
-    X(upload, cuMemcpyHtoDAsync, 3020)                                  \
-    X(download, cuMemcpyDtoHAsync, 3020)                                \
-    X(copy, cuMemcpyDtoDAsync, 3020)                                    \
-    X(fill, cuMemsetD8Async, 3020)                                      \
-    X(create_stream, cuStreamCreate, 2000)                              \
-    X(is_capturing, cuStreamIsCapturing, 10000)                         \
-    X(synchronize, cuStreamSynchronize, 2000)                           \
-    X(create_event, cuEventCreate, 2000)                                \
-    X(record, cuEventRecord, 2000)                                      \
-    X(elapsed, cuEventElapsedTime, 2000)
+using cuda::driver;
 
+/// The driver's types and functions under the names that MirroredRuntime uses.
 struct CudaApi {
     using Module = CUmodule;
     using Function = CUfunction;
@@ -93,42 +55,29 @@ struct CudaApi {
     static constexpr bool counts_registers_as_we_do = true;
 
     // NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is declared here.
-#define WARPFIT_DECLARE(member, name, version) Entry<PFN_##name##_v##version> member{#name};
-    WARPFIT_CUDA_FUNCTIONS(WARPFIT_DECLARE)
-    /// cuFuncGetParamInfo, which drivers before 12.4 lack.
-    CUresult (*parameter_info)(CUfunction, std::size_t, std::size_t*, std::size_t*) = nullptr;
-    std::string library_path;
+#define WARPFIT_ALIAS(member, name) decltype(cuda::Driver::name) member = driver().name
+    WARPFIT_ALIAS(device_count, cuDeviceGetCount);
+    WARPFIT_ALIAS(load_module, cuModuleLoadData);
+    WARPFIT_ALIAS(unload_module, cuModuleUnload);
+    WARPFIT_ALIAS(get_function, cuModuleGetFunction);
+    WARPFIT_ALIAS(get_global, cuModuleGetGlobal);
+    WARPFIT_ALIAS(function_attribute, cuFuncGetAttribute);
+    WARPFIT_ALIAS(active_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor);
+    WARPFIT_ALIAS(allocate, cuMemAlloc);
+    WARPFIT_ALIAS(release, cuMemFree);
+    WARPFIT_ALIAS(upload, cuMemcpyHtoDAsync);
+    WARPFIT_ALIAS(download, cuMemcpyDtoHAsync);
+    WARPFIT_ALIAS(copy, cuMemcpyDtoDAsync);
+    WARPFIT_ALIAS(fill, cuMemsetD8Async);
+    WARPFIT_ALIAS(create_stream, cuStreamCreate);
+    WARPFIT_ALIAS(is_capturing, cuStreamIsCapturing);
+    WARPFIT_ALIAS(synchronize, cuStreamSynchronize);
+    WARPFIT_ALIAS(create_event, cuEventCreate);
+    WARPFIT_ALIAS(record, cuEventRecord);
+    WARPFIT_ALIAS(elapsed, cuEventElapsedTime);
 
-    std::string explain(CUresult result) const {
-        const char* text = nullptr;
-        error_string.pointer(result, &text);
-        return text != nullptr ? text : fmt::format("error {}", static_cast<int>(result));
-    }
+    static std::string explain(CUresult result) { return cuda::explain(result); }
 };
-
-CudaApi load_api() {
-    const auto library = SharedLibrary::open({"libcuda.so.1"});
-    if (!library) {
-        throw Failure("NVIDIA's driver (libcuda.so.1) is not installed");
-    }
-    PFN_cuGetProcAddress_v12000 address_of = nullptr;
-    library->bind(address_of, "cuGetProcAddress_v2");
-    const auto bind = [&](auto& entry, int version) {
-        if (address_of(entry.name, reinterpret_cast<void**>(&entry.pointer), version,
-                       CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) != CUDA_SUCCESS ||
-            entry.pointer == nullptr) {
-            throw Failure(fmt::format("{} does not provide {}: it is a stub, or older than CUDA 12",
-                                      library->path(), entry.name));
-        }
-    };
-    CudaApi api;
-#define WARPFIT_BIND(member, name, version) bind(api.member, version);
-    WARPFIT_CUDA_FUNCTIONS(WARPFIT_BIND)
-    api.parameter_info =
-        reinterpret_cast<decltype(api.parameter_info)>(library->find("cuFuncGetParamInfo"));
-    api.library_path = library->path();
-    return api;
-}
 
 /// A launch as cuLaunchKernelEx and the cluster occupancy query take it.
 class LaunchConfig {
@@ -165,21 +114,21 @@ private:
 
 class CudaRuntime final : public MirroredRuntime<CudaApi> {
 public:
-    CudaRuntime() : MirroredRuntime(load_api()) { call(api().init, 0U); }
+    CudaRuntime() : MirroredRuntime(CudaApi()) { call(driver().cuInit, 0U); }
 
     DeviceInfo describe(int ordinal) const override {
         const CUdevice device = device_at(ordinal);
         const auto get = [&](CUdevice_attribute which) {
             int value = 0;
-            call(api().device_attribute, &value, which, device);
+            call(driver().cuDeviceGetAttribute, &value, which, device);
             return value;
         };
         std::array<char, 256> name{};
-        call(api().device_name, name.data(), static_cast<int>(name.size()) - 1, device);
+        call(driver().cuDeviceGetName, name.data(), static_cast<int>(name.size()) - 1, device);
         CUuuid uuid{};
-        call(api().device_uuid, &uuid, device);
+        call(driver().cuDeviceGetUuid, &uuid, device);
         std::size_t memory = 0;
-        call(api().device_memory, &memory, device);
+        call(driver().cuDeviceTotalMem, &memory, device);
         const int major = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
         // Data-centre chips go past the portable 8 blocks; resident_clusters() has the last word.
         const int max_cluster = major == 9 || major == 10 ? 16 : 8;
@@ -210,19 +159,19 @@ public:
 
     std::optional<int> current_device() const override {
         CUdevice device = 0;
-        return api().context_device.pointer(&device) == CUDA_SUCCESS ? std::optional(device)
-                                                                     : std::nullopt;
+        return driver().cuCtxGetDevice.pointer(&device) == CUDA_SUCCESS ? std::optional(device)
+                                                                        : std::nullopt;
     }
 
     std::uint64_t current_context() const override {
         unsigned long long id = 0;
-        return api().context_id.pointer(nullptr, &id) == CUDA_SUCCESS ? id + 1 : 0;
+        return driver().cuCtxGetId.pointer(nullptr, &id) == CUDA_SUCCESS ? id + 1 : 0;
     }
 
     void use_device(int ordinal) const override {
         CUcontext context = nullptr;
-        call(api().retain_context, &context, device_at(ordinal));
-        call(api().set_context, context);
+        call(driver().cuDevicePrimaryCtxRetain, &context, device_at(ordinal));
+        call(driver().cuCtxSetCurrent, context);
     }
 
     KernelResources resources(Function function, KernelResources known) const override {
@@ -233,14 +182,14 @@ public:
     }
 
     std::optional<std::vector<std::size_t> > parameter_sizes(Function function) const override {
-        if (api().parameter_info == nullptr) {
+        if (driver().cuFuncGetParamInfo.pointer == nullptr) {
             return std::nullopt;
         }
         std::vector<std::size_t> sizes;
         std::size_t offset = 0;
         std::size_t size = 0;
-        while (api().parameter_info(native(function), sizes.size(), &offset, &size) ==
-               CUDA_SUCCESS) {
+        while (driver().cuFuncGetParamInfo.pointer(native(function), sizes.size(), &offset,
+                                                   &size) == CUDA_SUCCESS) {
             sizes.push_back(size);
         }
         return sizes;
@@ -249,21 +198,21 @@ public:
     void configure(Function function, const Launch& launch) const override {
         const auto raise = [&](CUfunction_attribute which, std::int64_t value) {
             if (value > attribute(function, which)) {
-                call(api().set_attribute, native(function), which, static_cast<int>(value));
+                call(driver().cuFuncSetAttribute, native(function), which, static_cast<int>(value));
             }
         };
         raise(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, launch.shared_bytes);
         if (launch.cluster.volume() > 8) {
             raise(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
         }
-        call(api().set_attribute, native(function),
+        call(driver().cuFuncSetAttribute, native(function),
              CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, launch.carveout_percent);
     }
 
     int suggested_block(Function function, std::int64_t shared_bytes) const override {
         int grid = 0;
         int block = 0;
-        call(api().potential_block, &grid, &block, native(function), nullptr,
+        call(driver().cuOccupancyMaxPotentialBlockSize, &grid, &block, native(function), nullptr,
              static_cast<std::size_t>(shared_bytes), 0);
         return block;
     }
@@ -277,7 +226,7 @@ public:
         Launch one_cluster = launch;
         one_cluster.grid = launch.cluster;
         int sm_count = 1;
-        call(api().device_attribute, &sm_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+        call(driver().cuDeviceGetAttribute, &sm_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
              device_at(current_device().value()));
         const std::int64_t resident =
             resident_clusters(function, one_cluster) * launch.cluster.volume();
@@ -289,7 +238,7 @@ public:
         Launch plain = launch;
         plain.cooperative = false;
         int clusters = 0;
-        call(api().active_clusters, &clusters, native(function),
+        call(driver().cuOccupancyMaxActiveClusters, &clusters, native(function),
              LaunchConfig(plain, nullptr).get());
         return clusters;
     }
@@ -297,9 +246,9 @@ public:
     void launch(Function function, const Launch& launch, Stream stream,
                 void** parameters) const override {
         if (launch.cluster == Dim3{} && !launch.cooperative) {
-            launch_with(api().launch, function, launch, stream, parameters, nullptr);
+            launch_with(driver().cuLaunchKernel, function, launch, stream, parameters, nullptr);
         } else {
-            call(api().launch_with_attributes, LaunchConfig(launch, native(stream)).get(),
+            call(driver().cuLaunchKernelEx, LaunchConfig(launch, native(stream)).get(),
                  native(function), parameters, nullptr);
         }
     }
@@ -307,7 +256,7 @@ public:
 private:
     CUdevice device_at(int ordinal) const {
         CUdevice device = 0;
-        call(api().get_device, &device, ordinal);
+        call(driver().cuDeviceGet, &device, ordinal);
         return device;
     }
 
@@ -315,9 +264,9 @@ private:
     /// name.
     std::string driver_version() const {
         int version = 0;
-        call(api().driver_version, &version);
+        call(driver().cuDriverGetVersion, &version);
         std::error_code ignored;
-        const std::string file = std::filesystem::canonical(api().library_path, ignored).filename();
+        const std::string file = std::filesystem::canonical(driver().path, ignored).filename();
         return fmt::format("{} (CUDA {}.{})",
                            file.substr(std::min(file.size(), sizeof "libcuda.so")), version / 1000,
                            version % 1000 / 10);

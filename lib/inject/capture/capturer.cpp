@@ -119,7 +119,7 @@ std::string launch_line(LaunchCall call) {
 /// The runtime passes a CUkernel where the driver's signature says CUfunction.
 bool is_kernel_handle(CUfunction handle) {
     const char* name = nullptr;
-    return WARPFIT_FUNCTION(cuKernelGetName)(&name, reinterpret_cast<CUkernel>(handle)) ==
+    return try_call(driver().cuKernelGetName, &name, reinterpret_cast<CUkernel>(handle)) ==
            CUDA_SUCCESS;
 }
 
@@ -127,10 +127,10 @@ std::vector<std::string> parameters_of(const LaunchCall& call) {
     const bool is_kernel = is_kernel_handle(call.function);
     std::vector<std::string> parameters;
     for (std::size_t index = 0, offset = 0, bytes = 0;; ++index) {
-        if ((is_kernel ? WARPFIT_FUNCTION(cuKernelGetParamInfo)(
-                             reinterpret_cast<CUkernel>(call.function), index, &offset, &bytes)
-                       : WARPFIT_FUNCTION(cuFuncGetParamInfo)(call.function, index, &offset,
-                                                              &bytes)) != CUDA_SUCCESS) {
+        if ((is_kernel ? try_call(driver().cuKernelGetParamInfo,
+                                  reinterpret_cast<CUkernel>(call.function), index, &offset, &bytes)
+                       : try_call(driver().cuFuncGetParamInfo, call.function, index, &offset,
+                                  &bytes)) != CUDA_SUCCESS) {
             return parameters;
         }
         if (call.parameters == nullptr) {
@@ -156,10 +156,10 @@ const std::string& module_of(const std::string& symbol) {
 /// cubin, so it is sound.
 std::map<std::string, std::string> variables_of(const std::string& cubin, CUfunction function) {
     if (is_kernel_handle(function)) {
-        WARPFIT_CALL(cuKernelGetFunction, &function, reinterpret_cast<CUkernel>(function));
+        call(driver().cuKernelGetFunction, &function, reinterpret_cast<CUkernel>(function));
     }
     CUmodule module = nullptr;
-    WARPFIT_CALL(cuFuncGetModule, &module, function);
+    call(driver().cuFuncGetModule, &module, function);
     const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(cubin.data());
     const auto* sections = reinterpret_cast<const Elf64_Shdr*>(&cubin[header.e_shoff]);
     std::map<std::string, std::string> variables;
@@ -172,7 +172,7 @@ std::map<std::string, std::string> variables_of(const std::string& cubin, CUfunc
             std::size_t bytes = 0;
             if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC && symbol.st_size > 0 &&
                 std::strpbrk(name, "$.") == nullptr &&
-                WARPFIT_FUNCTION(cuModuleGetGlobal)(&address, &bytes, module, name) ==
+                try_call(driver().cuModuleGetGlobal, &address, &bytes, module, name) ==
                     CUDA_SUCCESS) {
                 variables[name] = download(address, bytes);
             }
@@ -198,7 +198,7 @@ void refuse_textures(const std::vector<std::string>& parameters, const std::stri
 
 void before_launch(const LaunchCall& call, const std::string& symbol) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    WARPFIT_FUNCTION(cuStreamIsCapturing)(call.config.hStream, &status);
+    try_call(driver().cuStreamIsCapturing, call.config.hStream, &status);
     if (is_library_kernel(symbol) || status != CU_STREAM_CAPTURE_STATUS_NONE) {
         report_problem(symbol + (is_library_kernel(symbol)
                                      ? ": NVIDIA's library kernels are not captured"
@@ -216,7 +216,7 @@ void before_launch(const LaunchCall& call, const std::string& symbol) {
         return;
     }
     close(claim);
-    WARPFIT_FUNCTION(cuCtxSynchronize)();
+    try_call(driver().cuCtxSynchronize);
     std::vector<std::string> roots = parameters_of(call);
     refuse_textures(roots, symbol);
     auto launch = std::make_unique<Started>(Started{"kernel " + symbol + "\n" + launch_line(call)});
@@ -236,8 +236,8 @@ void before_launch(const LaunchCall& call, const std::string& symbol) {
 }
 
 void after_launch(Started launch, CUresult result) {
-    check(result, "the launch failed");
-    check(WARPFIT_FUNCTION(cuCtxSynchronize)(), "the kernel failed");
+    cuda::check(result, "the launch failed");
+    cuda::check(try_call(driver().cuCtxSynchronize), "the kernel failed");
     for (const auto& [address, before] : launch.memory) {
         const std::string name = std::to_string(address);
         write_record("before-" + name, before);
@@ -304,12 +304,11 @@ void CUPTIAPI on_event(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, 
 
 void start_capturing() {
     capturer();
-    CUpti_SubscriberHandle subscriber = nullptr;
-    WARPFIT_CALL(cuptiSubscribe, &subscriber, on_event, nullptr);
-    WARPFIT_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                 CUPTI_CBID_RESOURCE_MODULE_LOADED);
+    auto* const subscriber = cupti().subscribe(on_event);
+    cupti().enable_callback(subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                            CUPTI_CBID_RESOURCE_MODULE_LOADED);
     for (const CUpti_CallbackId id : watched_calls) {
-        WARPFIT_CALL(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+        cupti().enable_callback(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
 }
 

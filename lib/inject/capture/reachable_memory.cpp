@@ -59,7 +59,7 @@ private:
         CUpointer_attribute questions[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
                                            CU_POINTER_ATTRIBUTE_IS_MANAGED};
         void* answers[] = {&kind, &managed};
-        if (WARPFIT_FUNCTION(cuPointerGetAttributes)(2, questions, answers, pointer) !=
+        if (try_call(driver().cuPointerGetAttributes, 2, questions, answers, pointer) !=
                 CUDA_SUCCESS ||
             kind == 0) {
             false_pointers_.insert(pointer);
@@ -72,7 +72,7 @@ private:
         }
         CUdeviceptr base = 0;
         std::size_t bytes = 0;
-        WARPFIT_CALL(cuMemGetAddressRange, &base, &bytes, pointer);
+        call(driver().cuMemGetAddressRange, &base, &bytes, pointer);
         if (bytes > bytes_left_) {
             throw std::runtime_error("the memory that it can reach is past the size limit of " +
                                      std::to_string(max_bytes_ >> 20) +
@@ -98,7 +98,7 @@ Snapshot reachable_memory(const std::vector<std::string>& roots, std::uint64_t m
 
 std::string download(std::uint64_t address, std::size_t bytes) {
     std::string contents(bytes, '\0');
-    WARPFIT_CALL(cuMemcpyDtoH, contents.data(), address, bytes);
+    call(driver().cuMemcpyDtoH, contents.data(), address, bytes);
     return contents;
 }
 

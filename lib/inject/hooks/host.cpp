@@ -1,6 +1,5 @@
 #include "hooks/host.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -10,46 +9,15 @@
 #include <cstring>
 
 namespace warpfit::inject {
-namespace {
 
-/// Two copies of CUPTI in one process would both hook the driver, so the program's own comes first.
-void* open_cupti() {
-    for (const char* name : {"libcupti.so.13", "libcupti.so.12"}) {
-        if (void* loaded = dlopen(name, RTLD_LAZY | RTLD_NOLOAD)) {
-            return loaded;
+const cuda::Cupti& cupti() {
+    return cuda::Cupti::load([] {
+        const std::string file = setting("WARPFIT_CUPTI");
+        if (const auto library = SharedLibrary::open({file})) {
+            return *library;
         }
-    }
-    return dlopen(setting("WARPFIT_CUPTI").c_str(), RTLD_LAZY);
-}
-
-}  // namespace
-
-void* find_function(const char* name) {
-    static void* const cupti = open_cupti();
-    static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    void* const library = std::string_view(name).starts_with("cupti") ? cupti : driver;
-    void* const function = library != nullptr ? dlsym(library, name) : nullptr;
-    if (function == nullptr) {
-        throw std::runtime_error(std::string(name) +
-                                 " was not found; the driver or CUPTI is too old");
-    }
-    return function;
-}
-
-void check(CUresult result, const char* call) {
-    if (result != CUDA_SUCCESS) {
-        const char* text = "unknown error";
-        WARPFIT_FUNCTION(cuGetErrorString)(result, &text);
-        throw std::runtime_error(std::string(call) + ": " + text);
-    }
-}
-
-void check(CUptiResult result, const char* call) {
-    if (result != CUPTI_SUCCESS) {
-        const char* text = "unknown error";
-        WARPFIT_FUNCTION(cuptiGetResultString)(result, &text);
-        throw std::runtime_error(std::string(call) + ": " + text);
-    }
+        throw std::runtime_error(file + ": cannot load CUPTI");
+    });
 }
 
 std::string setting(const char* name) {

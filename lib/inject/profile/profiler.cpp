@@ -50,7 +50,7 @@ Profile& profile() {
     return *only;
 }
 
-void add(const CUpti_ActivityKernel9& launch) {
+void add(const cuda::Cupti::KernelRecord& launch) {
     auto& kernels = profile().kernels;
     const std::string_view name = launch.name != nullptr ? launch.name : "(unnamed)";
     auto kernel = kernels.find(name);
@@ -76,41 +76,27 @@ void add(const CUpti_ActivityKernel9& launch) {
     profile().changed = true;
 }
 
-void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* max_records) {
-    *buffer = static_cast<std::uint8_t*>(std::malloc(buffer_bytes));
-    *size = *buffer != nullptr ? buffer_bytes : 0;
-    *max_records = 0;
-}
-
-void CUPTIAPI take_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t,
-                          std::size_t filled) {
+void on_kernel(const cuda::Cupti::KernelRecord& launch) noexcept {
     try {
-        static const auto next = WARPFIT_FUNCTION(cuptiActivityGetNextRecord);
         const std::scoped_lock lock(profile().totals_mutex);
-        for (CUpti_Activity* record = nullptr; next(buffer, filled, &record) == CUPTI_SUCCESS;) {
-            if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
-                // Later versions of the record keep these fields where CUDA 12.0 has them.
-                add(*reinterpret_cast<const CUpti_ActivityKernel9*>(record));
-            }
-        }
+        add(launch);
     } catch (const std::exception& error) {
         report_problem(error.what());
     }
-    std::free(buffer);
 }
 
 std::string describe_devices() {
     std::string lines;
     int count = 0;
-    WARPFIT_CALL(cuDeviceGetCount, &count);
+    call(driver().cuDeviceGetCount, &count);
     for (CUdevice device = 0; device < count; ++device) {
         const auto get = [&](CUdevice_attribute which) {
             int value = 0;
-            WARPFIT_CALL(cuDeviceGetAttribute, &value, which, device);
+            call(driver().cuDeviceGetAttribute, &value, which, device);
             return std::to_string(value);
         };
         std::array<char, 256> name{};
-        WARPFIT_CALL(cuDeviceGetName, name.data(), name.size() - 1, device);
+        call(driver().cuDeviceGetName, name.data(), name.size() - 1, device);
         lines += "device " + std::to_string(device) + " sm_" +
                  get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                  get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) + " " +
@@ -126,7 +112,7 @@ bool save(bool last) {
     if (std::exchange(state.ended, state.ended || last)) {
         return false;
     }
-    WARPFIT_CALL(cuptiActivityFlushAll, last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+    cupti().flush_records(last);
     std::unique_lock lock(state.totals_mutex);
     if (!std::exchange(state.changed, false)) {
         return true;
@@ -150,7 +136,7 @@ bool save(bool last) {
 
 void keep_saving() {
     try {
-        WARPFIT_CALL(cuInit, 0);  // Waits for the call within which we were loaded.
+        call(driver().cuInit, 0);  // Waits for the call within which we were loaded.
         {
             const std::scoped_lock saving(profile().saving_mutex);
             profile().devices = profile().ended ? "" : describe_devices();
@@ -177,9 +163,8 @@ void save_at_exit() {
 
 void start_profiling() {
     profile();
-    WARPFIT_CALL(cuptiActivityRegisterCallbacks, lend_buffer, take_buffer);
     // This kind leaves kernels free to overlap.
-    WARPFIT_CALL(cuptiActivityEnable, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    cupti().record_kernels(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, buffer_bytes, on_kernel);
     std::atexit(save_at_exit);
     // The program's signals must not be delivered to a thread that it does not know of.
     sigset_t all;
