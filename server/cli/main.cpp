@@ -1,7 +1,9 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
-#include <csignal>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
 #include <iostream>
 #include <type_traits>
 
@@ -96,6 +98,16 @@ int run(int argc, char** argv) {
     return chosen->run(globals);
 }
 
+/// Output is buffered, so a full disk or a closed pipe may show only now.
+void finish_output() {
+    errno = 0;
+    const bool flushed = std::fflush(stdout) == 0;
+    const std::string cause = errno != 0 ? std::string(": ") + std::strerror(errno) : "";
+    if (!flushed || std::ferror(stdout) != 0 || !std::cout) {
+        throw Failure("cannot write to standard output" + cause);
+    }
+}
+
 int report(const std::exception& error, int status) {
     std::cerr << "warpfit: " << printable(error.what()) << '\n';
     return status;
@@ -106,7 +118,9 @@ int report(const std::exception& error, int status) {
 
 int main(int argc, char** argv) {
     try {
-        return warpfit::cli::run(argc, argv);
+        const int status = warpfit::cli::run(argc, argv);
+        warpfit::cli::finish_output();
+        return status;
     } catch (const warpfit::InputError& error) {
         return warpfit::cli::report(error, 2);
     } catch (const std::exception& error) {
