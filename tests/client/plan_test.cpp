@@ -1,5 +1,7 @@
 #include "plans/stored_bundle.hpp"
+#include "plans/stored_table.hpp"
 #include "running_daemon.hpp"
+#include "select/plan_folder.hpp"
 
 namespace warpfit::testing {
 namespace {
@@ -13,6 +15,21 @@ auto fails_with(const std::string& words) {
 
 class ClientPlans : public RunningDaemon {
 protected:
+    /// Leaves in the cache what `tune` would, on a store that the daemon does not serve.
+    void tune_locally(const Spec& kernel, int bx) {
+        Store local(home.path() / "local.db");
+        put_sweep(local, kernel, h100, "", {timed(blur_config(bx, 1, 1), 1)});
+        PlanFolder().keep({kernel.name, h100, ""}, stored_table(local, kernel, h100));
+    }
+
+    /// The block that a new client plans once it has asked the daemon.
+    static unsigned block_after_asking() {
+        const Client client;
+        const Kernel blur = open_blur(client);
+        client.wait_ready(long_enough);
+        return block_for(blur);
+    }
+
     /// Leaves the plans in the disk cache, as an earlier run of the application would.
     static void run_once(const std::string& hash = "") {
         const Client client;
@@ -100,6 +117,32 @@ TEST_F(ClientPlans, PlansSurviveARestartOnAnotherPortAndThenMoveOn) {
     EXPECT_EQ(block_for(blur), 64);
     start();
     EXPECT_TRUE(eventually([&] { return block_for(blur) == 128; }));
+}
+
+TEST_F(ClientPlans, LocalPlansOutlastADaemonThatHasOthersOrNone) {
+    tune_locally(spec, 128);
+    start();
+    EXPECT_EQ(block_after_asking(), 64);
+    delete_blur();
+    EXPECT_EQ(block_after_asking(), 128);
+    store.put_kernel(spec);
+    EXPECT_EQ(block_after_asking(), 128);
+    crash();
+    EXPECT_EQ(block_after_asking(), 128);
+}
+
+TEST_F(ClientPlans, TheDaemonWithdrawsItsOwnPlansAndALaterLocalSweepReplacesThem) {
+    start();
+    const Kernel blur = open_blur(eager_client());
+    ASSERT_TRUE(eventually([&] { return block_for(blur) == 64; }));
+    delete_blur();
+    EXPECT_TRUE(eventually([&] { return block_for(blur) == 0; }));
+    EXPECT_FALSE(PlanFolder().table({"blur", h100, ""}));
+    tune(32);
+    ASSERT_TRUE(eventually([&] { return block_for(blur) == 32; }));
+    crash();
+    tune_locally(spec, 128);
+    EXPECT_EQ(block_after_asking(), 128);
 }
 
 TEST_F(ClientPlans, AFrozenClientKeepsItsFirstPlans) {

@@ -9,7 +9,17 @@
 #include <csignal>
 #include <thread>
 
+#include "base/process.hpp"
+
 namespace warpfit::testing {
+namespace {
+
+std::string built_program() {
+    const std::string build = environment_variable("WARPFIT_BUILD");
+    return (build.empty() ? WARPFIT_BUILD : build) + "/bin/warpfit";
+}
+
+}  // namespace
 
 RunningDaemon::RunningDaemon() : closed_port_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     for (const char* name : {"XDG_DATA_HOME", "XDG_CACHE_HOME", "WARPFIT_LOCK_DIR"}) {
@@ -37,8 +47,7 @@ void RunningDaemon::point_at_closed_port() const {
 }
 
 void RunningDaemon::start() {
-    const std::string build = environment_variable("WARPFIT_BUILD");
-    const std::string program = (build.empty() ? WARPFIT_BUILD : build) + "/bin/warpfit";
+    const std::string program = built_program();
     const std::string before = read_file(data_folder() / "url", 4096);
     const std::array<const char*, 9> words = {
         "warpfit", "serve", "--port", "0", "--log-level", "error", "--db", store.file().c_str()};
@@ -72,6 +81,10 @@ void RunningDaemon::tune(int bx, const std::string& size) {
     put_sweep(
         store, spec, h100, size,
         {timed(blur_config(256, 1, 4), best_us_), timed(blur_config(bx, 1, 1), best_us_ * 1.1)});
+}
+
+void RunningDaemon::delete_blur() const {
+    ASSERT_EQ(run_program({built_program(), "delete", "blur", "--db", store.file()}, {}), 0);
 }
 
 Client eager_client(bool frozen) {

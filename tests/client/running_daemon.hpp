@@ -26,6 +26,7 @@ protected:
 
     /// Makes this the best for ROWS=1 at a size; a config with ROWS=4 is faster still.
     void tune(int bx, const std::string& size = "");
+    void delete_blur() const;
 
     ScratchFolder home;
     Store store{home.path() / "store.db"};

@@ -8,6 +8,16 @@
 using namespace warpfit;
 using namespace warpfit::client;
 
+namespace {
+
+/// A daemon that only knows the kernel's spec has less to offer than local results for that spec.
+bool is_better_informed(const PlanTable& local, const PlanTable& served) {
+    return local.hash == served.hash && !local.sizes.empty() && served.sizes.empty() &&
+           served.pins.empty();
+}
+
+}  // namespace
+
 void warpfit_client::run(const std::stop_token& stop) {
     const std::stop_callback on_stop(stop, [&] {
         const Lock lock(mutex_);
@@ -70,11 +80,13 @@ void warpfit_client::refresh_table(warpfit_kernel& kernel, const std::stop_token
     try {
         table = keeps_table ? std::nullopt : daemon_->table(name, etag, stop);
     } catch (const NotFound&) {
-        kernel.etag.clear();
-        folder_.forget(name);
-        lock.lock();
-        kernel.resolved.withdraw();
+        fall_back(kernel, folder_.local_table(name));
         throw;
+    }
+    if (const auto local = table ? folder_.local_table(name) : std::nullopt;
+        local && is_better_informed(*local, *table)) {
+        fall_back(kernel, local);
+        return;
     }
     if (table || held) {
         // Variants come first, so that a launch never finds its plans changed and its code absent.
@@ -86,10 +98,10 @@ void warpfit_client::refresh_table(warpfit_kernel& kernel, const std::stop_token
     }
 }
 
-template <class... Content>
-void warpfit_client::cache(const Content&... content) const {
+template <class Write>
+void warpfit_client::cache(const Write& write) const {
     try {
-        folder_.keep(content...);
+        write();
     } catch (const Failure& failure) {
         log_.write(fmt::format("the next run will have no cache: {}", failure.what()));
     }
@@ -99,13 +111,34 @@ void warpfit_client::install(warpfit_kernel& kernel, const PlanTable& table) {
     const TableName& name = kernel.resolved.request().name;
     const Selector checked(table);  // An unsound table throws, and leaves the plans in force.
     if (folder_.table(name) != table) {
-        cache(name, table);
+        cache([&] { folder_.keep_from_daemon(name, table); });
     }
     const Lock lock(mutex_);
+    adopt(kernel, table, "the daemon");
+}
+
+void warpfit_client::fall_back(warpfit_kernel& kernel, const std::optional<PlanTable>& local) {
+    kernel.etag.clear();
+    folder_.forget_from_daemon(kernel.resolved.request().name);
+    const Lock lock(mutex_);
+    if (!local) {
+        kernel.resolved.withdraw();
+        return;
+    }
+    adopt(kernel, *local, "the local store");
+    if (kernel.launches) {
+        load_local_variants(kernel);
+    }
+}
+
+void warpfit_client::adopt(warpfit_kernel& kernel, const PlanTable& table,
+                           std::string_view origin) {
+    const TableName& name = kernel.resolved.request().name;
     try {
         if (kernel.resolved.adopt(table)) {
-            log_.write(fmt::format("{} on {}: plans from the daemon, for {} tuned size(s) of {}",
-                                   name.kernel, name.device_key, table.sizes.size(), table.hash));
+            log_.write(fmt::format("{} on {}: plans from {}, for {} tuned size(s) of {}",
+                                   name.kernel, name.device_key, origin, table.sizes.size(),
+                                   table.hash));
         }
         kernel.misfit = false;
     } catch (const InputError& error) {
@@ -128,8 +161,8 @@ void warpfit_client::fetch_variants(warpfit_kernel& kernel, const PlanTable& tab
         if (auto cached = folder_.variant(hash)) {
             variants.push_back(std::move(*cached));
         } else {
-            cache(variants.emplace_back(
-                daemon_->variant(kernel.resolved.request().name, hash, stop)));
+            variants.push_back(daemon_->variant(kernel.resolved.request().name, hash, stop));
+            cache([&] { folder_.keep(variants.back()); });
         }
     }
     lock.lock();

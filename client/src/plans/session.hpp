@@ -86,11 +86,16 @@ private:
     void refresh(warpfit_kernel& kernel, const std::stop_token& stop);
     void refresh_table(warpfit_kernel& kernel, const std::stop_token& stop);
     void install(warpfit_kernel& kernel, const warpfit::PlanTable& table);
+    /// Puts the locally tuned table in force, or none, in place of the daemon's.
+    void fall_back(warpfit_kernel& kernel, const std::optional<warpfit::PlanTable>& local);
+    /// For the holder of the lock.
+    void adopt(warpfit_kernel& kernel, const warpfit::PlanTable& table, std::string_view origin);
     void fetch_variants(warpfit_kernel& kernel, const warpfit::PlanTable& table,
                         const std::stop_token& stop);
     void report_misses(warpfit_kernel& kernel, const std::stop_token& stop);
-    template <class... Content>
-    void cache(const Content&... content) const;
+    /// Runs a write to the disk cache, whose failure is only logged.
+    template <class Write>
+    void cache(const Write& write) const;
 
     const warpfit::client::Settings settings_;
     const warpfit::client::Log log_;
