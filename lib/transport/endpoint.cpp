@@ -34,15 +34,6 @@ int parse_port(std::string_view digits) {
     return read.ptr == digits.data() + digits.size() ? port : 0;
 }
 
-/// The text of a file that `serve` keeps in the data folder; empty if this user cannot read it.
-std::string daemon_file(const std::filesystem::path& file) {
-    try {
-        return std::string(trim(without_bom(read_file(file, 4096))));
-    } catch (const InputError&) {
-        return "";
-    }
-}
-
 std::optional<Endpoint> local_daemon(const std::filesystem::path& folder) {
     try {
         return parse_endpoint(daemon_file(folder / "url"));
@@ -104,10 +95,12 @@ Endpoint DaemonFinder::find() const {
     Endpoint endpoint = url_.empty()
                             ? local.value_or(Endpoint{.host = "127.0.0.1", .port = default_port})
                             : parse_endpoint(url_);
+    endpoint.named = !url_.empty();
     endpoint.ca_file = ca_file_;
     endpoint.token = trim(token_);
     if (endpoint.token.empty() && local && same_listener(endpoint, *local)) {
         endpoint.token = daemon_file(folder_ / (rights_ == Rights::write ? "token" : "read-token"));
+        endpoint.token_recipient = announced_socket(folder_);
     }
     if (!is_visible_ascii(endpoint.token)) {
         throw InputError("the daemon's token holds a space or a character that is not ASCII");

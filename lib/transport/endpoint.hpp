@@ -1,12 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "transport/announcement.hpp"
+
 namespace warpfit {
 
-/// Where a daemon listens, and what to show it.
+/// Where a daemon listens, and how to call it.
 struct Endpoint {
     bool tls = false;
     std::string host;  ///< In lower case; an IPv6 address has no brackets.
@@ -14,6 +17,11 @@ struct Endpoint {
     std::string prefix;   ///< The path before `/v1` behind a proxy, without a trailing slash.
     std::string token;    ///< Empty sends none.
     std::string ca_file;  ///< Certificates to trust instead of the system's.
+    /// The user gave this address. Otherwise any user of the machine could be listening there, and
+    /// a call goes out only if this user or a system account is.
+    bool named = true;
+    /// Set for a token that was found on disk: it goes to this socket and no other.
+    std::optional<DaemonSocket> token_recipient;
 
     /// `http://127.0.0.1:7878`
     std::string url() const;
@@ -28,7 +36,7 @@ enum class Rights { read, write };
 
 /// The daemon at `url`; if that is empty, at WARPFIT_URL, else at the address that `serve` left in
 /// the data folder, else at 127.0.0.1:7878. The token is WARPFIT_TOKEN, else the one in the data
-/// folder, which goes only to the address that `serve` left there. Throws InputError.
+/// folder, which goes only to the daemon that announced itself there. Throws InputError.
 Endpoint find_daemon(std::string_view url, Rights rights);
 
 /// The same, for a thread that looks again after a restart: only the constructor reads the

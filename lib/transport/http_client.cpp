@@ -5,10 +5,13 @@
 #include <httplib.h>
 #include <sys/socket.h>
 
+#include <condition_variable>
 #include <csignal>
 #include <mutex>
+#include <thread>
 
 #include "base/files.hpp"
+#include "transport/listening_socket.hpp"
 
 namespace warpfit {
 namespace {
@@ -43,6 +46,8 @@ public:
         socket_ = Descriptor(fcntl(socket, F_DUPFD_CLOEXEC, 0));
         shut_down_if_broken();
     }
+    /// For the calling thread, once it has connected.
+    int socket() const { return socket_.get(); }
     void break_off() {
         const std::scoped_lock lock(mutex_);
         broken_ = true;
@@ -61,6 +66,45 @@ private:
     bool broken_ = false;
 };
 
+void require_trusted(const Endpoint& endpoint, const std::optional<ListeningSocket>& peer) {
+    if (!endpoint.named && !(peer && is_own_or_system_account(peer->owner))) {
+        throw Unreachable(fmt::format(
+            "{0}: {1}, so it is not used; if you trust it, name it with WARPFIT_URL={0}",
+            endpoint.url(),
+            peer ? fmt::format("the daemon there belongs to another user (uid {})", peer->owner)
+                 : "this machine cannot tell whose daemon that is"));
+    }
+}
+
+bool may_have_token(const Endpoint& endpoint, const std::optional<ListeningSocket>& peer) {
+    const std::optional<DaemonSocket>& wanted = endpoint.token_recipient;
+    return !wanted || (peer && peer->owner == wanted->owner &&
+                       peer->inode == wanted->inode.value_or(peer->inode));
+}
+
+/// Has the client find out who its peer is before it sends a byte of the request or the token. The
+/// header writer is httplib's one hook between connecting and sending. It refuses by throwing,
+/// because after a failed write httplib would still take a reply.
+void check_peer_first(httplib::Client& client, const Endpoint& endpoint,
+                      const SocketBreaker& breaker) {
+    std::optional<PeerLookup> lookup;
+    if (!endpoint.named || endpoint.token_recipient) {
+        lookup.emplace(endpoint.port);
+    }
+    client.set_header_writer([&, lookup](httplib::Stream& stream, const httplib::Headers& headers) {
+        const auto peer = lookup ? lookup->listener_of(breaker.socket()) : std::nullopt;
+        require_trusted(endpoint, peer);
+        std::string text;
+        for (const auto& [name, value] : headers) {
+            text += fmt::format("{}: {}\r\n", name, value);
+        }
+        if (!endpoint.token.empty() && may_have_token(endpoint, peer)) {
+            text += fmt::format("Authorization: Bearer {}\r\n", endpoint.token);
+        }
+        return stream.write(text + "\r\n");
+    });
+}
+
 httplib::Client connect(const Endpoint& endpoint, const HttpCall& call) {
     Endpoint origin = endpoint;
     origin.prefix.clear();
@@ -77,9 +121,6 @@ httplib::Client connect(const Endpoint& endpoint, const HttpCall& call) {
     client.set_path_encode(false);
     if (!endpoint.ca_file.empty()) {
         client.set_ca_cert_path(endpoint.ca_file);
-    }
-    if (!endpoint.token.empty()) {
-        client.set_bearer_token_auth(endpoint.token);
     }
     return client;
 }
@@ -108,11 +149,37 @@ std::string explain(httplib::Error error, const HttpCall& call) {
             return "its certificate is not trusted for that host; see WARPFIT_CA_FILE";
         case httplib::Error::Read:
         case httplib::Error::ExceedMaxPayloadSize:
-            return fmt::format("the reply broke off, or passed the limit of {} ms or {} bytes",
-                               call.timeout.count(), call.max_reply_bytes);
+            return fmt::format("the reply broke off, is not HTTP, or is larger than {} bytes",
+                               call.max_reply_bytes);
         default:
             return httplib::to_string(error);
     }
+}
+
+[[noreturn]] void throw_stalled(const Endpoint& endpoint, std::chrono::milliseconds waited) {
+    throw Stalled(
+        fmt::format("{}: no answer within {:g} s: the daemon is stalled (stopped or overloaded), "
+                    "or the network "
+                    "drops its packets",
+                    endpoint.url(), std::chrono::duration<double>(waited).count()));
+}
+
+/// Returns true once the daemon leaves a question unanswered, and false after `stop`.
+bool watch_for_stall(const Endpoint& endpoint, std::chrono::milliseconds patience,
+                     const std::stop_token& stop) {
+    std::mutex mutex;
+    std::condition_variable_any stopped;
+    std::unique_lock lock(mutex);
+    while (!stopped.wait_for(lock, stop, patience / 3, [&] { return stop.stop_requested(); })) {
+        try {
+            send(endpoint, {.target = "/v1/health", .timeout = patience}, stop);
+        } catch (const Stalled&) {
+            return true;
+        } catch (const Unreachable&) {
+            continue;  // A daemon that is shutting down takes no new calls, but finishes ours.
+        }
+    }
+    return false;
 }
 
 }  // namespace
@@ -123,18 +190,43 @@ HttpReply send(const Endpoint& endpoint, const HttpCall& call, const std::stop_t
     const std::stop_callback on_stop(stop, [&] { breaker.break_off(); });
     httplib::Client client = connect(endpoint, call);
     client.set_socket_options([&](int socket) { breaker.watch(socket); });
+    check_peer_first(client, endpoint, breaker);
 
+    const httplib::Request request = request_of(endpoint, call);
     httplib::Result result(nullptr, httplib::Error::Canceled);
     if (!stop.stop_requested()) {
-        result = client.send(request_of(endpoint, call));
+        result = client.send(request);
     }
     if (!result) {
         const auto error = stop.stop_requested() ? httplib::Error::Canceled : result.error();
+        // httplib reports a timeout as a failure of whichever step it was in, and rounds its waits.
+        if (!stop.stop_requested() &&
+            std::chrono::steady_clock::now() - request.start_time_ >= call.timeout * 0.95) {
+            throw_stalled(endpoint, call.timeout);
+        }
         throw Unreachable(fmt::format("{}: {}", endpoint.url(), explain(error, call)));
     }
     return {.status = result->status,
             .body = std::move(result->body),
             .etag = result->get_header_value("ETag")};
+}
+
+HttpReply send_unless_stalled(const Endpoint& endpoint, const HttpCall& call,
+                              std::chrono::milliseconds patience) {
+    std::stop_source stalled;
+    const std::jthread watcher([&](const std::stop_token& stop) {
+        if (watch_for_stall(endpoint, patience, stop)) {
+            stalled.request_stop();
+        }
+    });
+    try {
+        return send(endpoint, call, stalled.get_token());
+    } catch (const Unreachable&) {
+        if (stalled.stop_requested()) {
+            throw_stalled(endpoint, patience);
+        }
+        throw;
+    }
 }
 
 std::string url_encode(std::string_view text) {

@@ -27,16 +27,27 @@ struct HttpReply {
     std::string etag;
 };
 
-/// No whole reply came: the daemon is down or slow, the reply is too large, or we cancelled.
+/// No whole reply came: the daemon is down or not trusted, the reply is too large, or we cancelled.
 class Unreachable : public Failure {
 public:
     using Failure::Failure;
+};
+
+/// The call's time ran out.
+class Stalled : public Unreachable {
+public:
+    using Unreachable::Unreachable;
 };
 
 /// Makes one call on a connection of its own, and returns a reply of any status. Follows no
 /// redirect and raises no SIGPIPE. Returns promptly after `stop`, except while a host name is being
 /// resolved. Throws Unreachable.
 HttpReply send(const Endpoint& endpoint, const HttpCall& call, const std::stop_token& stop = {});
+
+/// The same, for a call that may rightly take minutes. While it waits, it asks for the daemon's
+/// health, and throws Stalled once that question has gone unanswered for `patience`.
+HttpReply send_unless_stalled(const Endpoint& endpoint, const HttpCall& call,
+                              std::chrono::milliseconds patience);
 
 /// Escapes one part of a path, or one value of a query.
 std::string url_encode(std::string_view text);

@@ -15,6 +15,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// A daemon that does not even report its health for this long is taken to be stalled.
+constexpr auto stall_patience = 6s;
+
 [[noreturn]] void throw_problem(const Endpoint& daemon, const HttpReply& reply) {
     check_json_depth(reply.body, daemon.url());
     const Json problem = Json::parse(reply.body, nullptr, false);
@@ -58,11 +61,12 @@ std::string call_daemon_for_bytes(const Globals& globals, const std::string& met
                                   std::chrono::seconds timeout) {
     const Endpoint daemon =
         find_daemon(globals.server, method == "GET" ? Rights::read : Rights::write);
-    HttpReply reply = send(daemon, {.method = method,
-                                    .target = target,
-                                    .body = body.is_null() ? "" : dump_json(body),
-                                    .timeout = timeout,
-                                    .max_reply_bytes = std::size_t{1} << 30});
+    const HttpCall call{.method = method,
+                        .target = target,
+                        .body = body.is_null() ? "" : dump_json(body),
+                        .timeout = timeout,
+                        .max_reply_bytes = std::size_t{1} << 30};
+    HttpReply reply = send_unless_stalled(daemon, call, stall_patience);
     if (reply.status >= 300) {
         throw_problem(daemon, reply);
     }

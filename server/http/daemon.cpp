@@ -15,6 +15,7 @@
 #include "http/router.hpp"
 #include "http/routes/routes.hpp"
 #include "store/store_file.hpp"
+#include "transport/announcement.hpp"
 
 namespace warpfit::http {
 namespace {
@@ -57,30 +58,14 @@ Guard guard_for(const DaemonOptions& options) {
     return guard;
 }
 
-/// Tells local clients where the daemon is, for as long as it is there.
-class UrlFile {
-public:
-    explicit UrlFile(const std::string& url) : text_(url + '\n') {
-        try {
-            write_file(file_, text_);
-        } catch (const Failure& error) {
-            spdlog::warn("{}; local clients will need WARPFIT_URL", error.what());
-        }
+std::optional<Announcement> announce(const Listener& listener) {
+    try {
+        return std::optional<Announcement>(std::in_place, listener.url(), listener.socket());
+    } catch (const Failure& error) {
+        spdlog::warn("{}; local clients will need WARPFIT_URL and WARPFIT_TOKEN", error.what());
+        return std::nullopt;
     }
-    ~UrlFile() {
-        try {
-            if (read_file(file_, 4096) == text_) {  // Else a daemon of another store has it now.
-                fs::remove(file_);
-            }
-        } catch (const std::exception& error) {
-            spdlog::debug("{}", error.what());
-        }
-    }
-
-private:
-    fs::path file_ = data_folder() / "url";
-    std::string text_;
-};
+}
 
 }  // namespace
 
@@ -99,7 +84,7 @@ void run_daemon(const DaemonOptions& options,
     const Services services{stores, queue, metrics};
     const Router router(all_routes(services), std::move(guard), metrics);
 
-    const UrlFile url_file(listener.url());
+    const std::optional<Announcement> announcement = announce(listener);
     on_ready(listener.url());
     spdlog::info("warpfit {} serves {}", version(), options.store_file.string());
     if (!is_loopback(options.listen.host) && options.listen.certificate_file.empty()) {

@@ -154,6 +154,8 @@ Listener::Listener(const ListenOptions& options)
 
 Listener::~Listener() = default;
 
+int Listener::socket() const { return server_->socket; }
+
 void Listener::serve(const Router& router, const std::stop_token& stop) {
     httplib::Server& http = *server_->http;
     send_everything_to(router, http);

@@ -25,6 +25,8 @@ public:
 
     /// Where this machine reaches it.
     const std::string& url() const { return url_; }
+    /// The descriptor of the listening socket.
+    int socket() const;
     /// Answers requests until `stop`, and then finishes those under way.
     void serve(const Router& router, const std::stop_token& stop);
 
