@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "spec/field.hpp"
+#include "protocol/field.hpp"
 #include "spec/spec.hpp"
 
 /// A T1 spec is translated to a kernel.json, which is what is checked, stored and uploaded. These

@@ -1,1 +1,1 @@
-warpfit_module(spec USES core PRIVATE nlohmann_json::nlohmann_json)
+warpfit_module(spec USES core protocol)

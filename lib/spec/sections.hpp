@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "spec/field.hpp"
+#include "protocol/field.hpp"
 #include "spec/file_tree.hpp"
 #include "spec/spec.hpp"
 

@@ -1,4 +1,4 @@
-#include "spec/field.hpp"
+#include "protocol/field.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
