@@ -99,7 +99,7 @@ LoopProgress DaemonLink::loop(const LoopKey& key, const std::stop_token& stop) {
               .timeout = answer_timeout,
               .max_reply_bytes = max_loop_record_bytes},
              stop);
-    return read_loop_record(parse_json(reply.body, "the daemon's reply")).progress;
+    return read_loop_record(reply.body).progress;
 }
 
 void DaemonLink::report(const LoopRecord& record, const std::stop_token& stop) {

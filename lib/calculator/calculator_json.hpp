@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "calculator/calculator.hpp"
-#include "protocol/fields.hpp"
+#include "protocol/core_json.hpp"
+#include "protocol/field.hpp"
 
 namespace warpfit::calculator {
 
@@ -13,7 +14,7 @@ std::vector<std::string> question_fields();
 
 /// `has_file` says that the kernels come from a file, which rules out giving their numbers.
 /// Throws InputError.
-Question read_question(const Fields& fields, bool has_file);
+Question read_question(const Field& fields, bool has_file);
 
 /// Numbers on one target give that entry alone; all else gives `{"kernels": [...]}`, of which only
 /// the first `max_entries` are written.

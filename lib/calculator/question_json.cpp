@@ -16,35 +16,28 @@ constexpr std::int64_t max_amount = 1 << 30;
 constexpr std::array resource_fields = {"registers", "static_shared", "barriers",  "max_threads",
                                         "sgprs",     "agprs",         "wave_size", "cu_mode"};
 
-bool flag(const Fields& fields, const std::string& name) {
-    const Json* value = fields.find(name);
-    if (value != nullptr && !value->is_boolean()) {
-        fields.refuse(name, "must be true or false");
-    }
-    return value != nullptr && value->get<bool>();
-}
-
-std::vector<std::string> texts(const Fields& fields, const std::string& name) {
-    if (const Json* value = fields.find(name); value != nullptr && value->is_string()) {
-        return {value->get<std::string>()};
+std::vector<std::string> texts(const Field& fields, const std::string& name) {
+    if (const Field* value = fields.find(name);
+        value != nullptr && value->is(Field::Kind::string)) {
+        return {value->string()};
     }
     std::vector<std::string> all;
-    for (const Json& item : fields.list(name, 32)) {
-        if (!item.is_string()) {
+    for (const Field& item : fields.items_at(name, 32)) {
+        if (!item.is(Field::Kind::string)) {
             fields.refuse(name, "must be a string or a list of strings");
         }
-        all.push_back(item.get<std::string>());
+        all.push_back(item.string());
     }
     return all;
 }
 
 /// Reads `256`, `"16x16"` or `[16, 16]` into `dim`, and says whether the field is there.
-bool read_dim(const Fields& fields, const std::string& name, Dim3& dim) {
-    const Json* value = fields.find(name);
+bool read_dim(const Field& fields, const std::string& name, Dim3& dim) {
+    const Field* value = fields.find(name);
     if (value == nullptr) {
         return false;
     }
-    std::string text = lower_case(value->is_string() ? value->get<std::string>() : value->dump());
+    std::string text = lower_case(value->is(Field::Kind::string) ? value->string() : value->json());
     std::erase_if(text, [](char letter) { return letter == '[' || letter == ']'; });
     std::ranges::replace(text, ',', 'x');
     const auto parts = split(text, 'x');
@@ -61,7 +54,7 @@ bool read_dim(const Fields& fields, const std::string& name, Dim3& dim) {
     return true;
 }
 
-std::vector<Target> read_targets(const Fields& fields) {
+std::vector<Target> read_targets(const Field& fields) {
     std::vector<Target> targets;
     for (const std::string& names : texts(fields, "arch")) {
         for (const std::string_view name : split(names, ',')) {
@@ -85,9 +78,9 @@ std::vector<Target> read_targets(const Fields& fields) {
     return targets;
 }
 
-KernelResources read_numbers(const Fields& fields) {
+KernelResources read_numbers(const Field& fields) {
     const auto amount = [&](const char* name) {
-        return static_cast<int>(fields.integer(name, 0, max_amount / 2).value_or(0));
+        return static_cast<int>(fields.integer_at(name, 0, max_amount / 2).value_or(0));
     };
     if (fields.find("registers") == nullptr) {
         fields.refuse("registers", "give the kernel's registers per thread, or a file to read");
@@ -103,7 +96,7 @@ KernelResources read_numbers(const Fields& fields) {
             .sgprs = amount("sgprs"),
             .agprs = amount("agprs"),
             .wave_size = wave_size,
-            .cu_mode = flag(fields, "cu_mode")};
+            .cu_mode = fields.boolean_at("cu_mode")};
 }
 
 }  // namespace
@@ -116,20 +109,20 @@ std::vector<std::string> question_fields() {
     return names;
 }
 
-Question read_question(const Fields& fields, bool has_file) {
+Question read_question(const Field& fields, bool has_file) {
     Question question{
         .targets = read_targets(fields),
-        .sm_count = static_cast<int>(fields.integer("sm_count", 1, 1 << 16).value_or(0)),
+        .sm_count = static_cast<int>(fields.integer_at("sm_count", 1, 1 << 16).value_or(0)),
         .filters = texts(fields, "kernel"),
-        .max_dynamic_shared = fields.integer("max_dynamic_shared", 0, max_amount),
-        .fuse = flag(fields, "fuse"),
-        .curves = flag(fields, "curves")};
+        .max_dynamic_shared = fields.integer_at("max_dynamic_shared", 0, max_amount),
+        .fuse = fields.boolean_at("fuse"),
+        .curves = fields.boolean_at("curves")};
     Launch& launch = question.launch;
     question.has_block = read_dim(fields, "block", launch.block);
     question.has_grid = read_dim(fields, "grid", launch.grid);
     read_dim(fields, "cluster", launch.cluster);
-    launch.shared_bytes = fields.integer("dynamic_shared", 0, max_amount).value_or(0);
-    launch.carveout_percent = static_cast<int>(fields.integer("carveout", -1, 100).value_or(-1));
+    launch.shared_bytes = fields.integer_at("dynamic_shared", 0, max_amount).value_or(0);
+    launch.carveout_percent = static_cast<int>(fields.integer_at("carveout", -1, 100).value_or(-1));
     if (!has_file) {
         question.numbers = read_numbers(fields);
     }

@@ -11,6 +11,6 @@ void to_json(Json& json, const LoopRecord& record);
 
 /// Ignores members that it does not know, so that newer clients can report to older daemons.
 /// Throws InputError.
-LoopRecord read_loop_record(const Json& json);
+LoopRecord read_loop_record(std::string_view json);
 
 }  // namespace warpfit

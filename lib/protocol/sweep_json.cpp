@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "protocol/fields.hpp"
 
 namespace warpfit {
 namespace {
@@ -16,14 +15,6 @@ void require(bool holds, const std::string& rule) {
     if (!holds) {
         throw InputError(rule);
     }
-}
-
-bool read_switch(const Fields& fields, const std::string& name) {
-    const Json* value = fields.find(name);
-    if (value != nullptr && !value->is_boolean()) {
-        fields.refuse(name, "must be true or false");
-    }
-    return value != nullptr && value->get<bool>();
 }
 
 template <class Held>
@@ -105,36 +96,35 @@ void to_json(Json& json, const SweepRequest& request) {
     }
 }
 
-SweepRequest read_sweep_request(const Json& json, std::vector<std::string> others) {
+SweepRequest read_sweep_request(const Field& fields, std::vector<std::string> others) {
     SweepRequest request;
     const Json all_fields = SweepRequest{.retry_failed = true};
     for (const auto& field : all_fields.items()) {
         others.push_back(field.key());
     }
-    const Fields fields(json, "", others);
-    request.device = fields.text("device").value_or("");
-    for (const Json& size : fields.list("sizes", max_sweep_sizes)) {
-        request.sizes.push_back(read_size(size, fmt::format("sizes[{}]", request.sizes.size())));
+    fields.allow_only(others);
+    request.device = fields.string_at("device").value_or("");
+    for (const Field& size : fields.items_at("sizes", max_sweep_sizes)) {
+        request.sizes.push_back(read_size(size));
     }
-    request.budget = fields.integer("budget");
-    request.time_s = fields.real("time_s");
-    request.timeout_s = fields.real("timeout_s").value_or(request.timeout_s);
-    if (const auto strategy = fields.text("strategy")) {
+    request.budget = fields.integer_at("budget");
+    request.time_s = fields.number_at("time_s");
+    request.timeout_s = fields.number_at("timeout_s").value_or(request.timeout_s);
+    if (const auto strategy = fields.string_at("strategy")) {
         request.strategy = parse_strategy(*strategy);
     }
-    if (const auto objective = fields.text("objective")) {
+    if (const auto objective = fields.string_at("objective")) {
         request.objective = parse_objective(*objective);
     }
-    request.counters = read_switch(fields, "counters");
-    request.retry_failed = read_switch(fields, "retry_failed");
-    if (const Json* seed = fields.find("seed")) {
-        request.seed = seed->is_number_unsigned() ? seed->get<std::uint64_t>()
-                                                  : fields.integer("seed", 0).value();
+    request.counters = fields.boolean_at("counters");
+    request.retry_failed = fields.boolean_at("retry_failed");
+    if (const Field* seed = fields.find("seed")) {
+        request.seed = seed->unsigned_integer();
     }
-    if (const auto cache = fields.text("cache")) {
+    if (const auto cache = fields.string_at("cache")) {
         request.cache = parse_cache_mode(*cache);
     }
-    if (const auto timer = fields.text("timer")) {
+    if (const auto timer = fields.string_at("timer")) {
         request.timer = parse_timer(*timer);
     }
     check_sweep_request(request);

@@ -4,6 +4,7 @@
 
 #include "core/sweep.hpp"
 #include "protocol/core_json.hpp"
+#include "protocol/field.hpp"
 
 namespace warpfit {
 
@@ -15,7 +16,7 @@ void check_sweep_request(const SweepRequest& request);
 void to_json(Json& json, const SweepRequest& request);
 /// Strict, as it reads users' requests: throws InputError for an unknown field, a wrong type, and
 /// whatever check_sweep_request() refuses. The fields in `others` are left to the caller.
-SweepRequest read_sweep_request(const Json& json, std::vector<std::string> others = {});
+SweepRequest read_sweep_request(const Field& fields, std::vector<std::string> others = {});
 
 void to_json(Json& json, const SweepProgress& progress);
 void from_json(const Json& json, SweepProgress& progress);

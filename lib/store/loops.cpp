@@ -7,7 +7,7 @@ namespace warpfit {
 namespace {
 
 StoredLoop loop_in(const Rows& row) {
-    return {row.integer(0), read_loop_record(Json::parse(row.text(1))), row.integer(2)};
+    return {row.integer(0), read_loop_record(row.view(1)), row.integer(2)};
 }
 
 }  // namespace

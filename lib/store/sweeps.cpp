@@ -33,7 +33,7 @@ std::vector<QueuedSweep> select_sweeps(Store& store, std::string_view condition,
             return row.is_null(column) ? std::nullopt : std::optional(row.integer(column));
         };
         sweeps.push_back({row.integer(0), row.text(1), row.text(2),
-                          read_sweep_request(Json::parse(row.text(3))), row.integer(4),
+                          read_sweep_request(Field::parse_request(row.view(3))), row.integer(4),
                           parse_name<SweepOrigin>("origin", row.text(5), sweep_origin_names),
                           parse_sweep_state(row.text(6)), row.integer(7), moment(8), moment(9),
                           row.text(10), row.integer(11) != 0, row.integer(12)});

@@ -4,14 +4,12 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "base/error.hpp"
-#include "protocol/fields.hpp"
 
 namespace warpfit {
 namespace {
-
-constexpr std::size_t max_spec_object_bytes = std::size_t{1} << 20;
 
 unsigned char* bytes_of(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
 
@@ -25,48 +23,39 @@ std::string to_base64(const std::string& bytes) {
     return text;
 }
 
-std::optional<std::string> from_base64(const std::string& text) {
-    const std::unique_ptr<EVP_ENCODE_CTX, decltype(&EVP_ENCODE_CTX_free)> context(
-        EVP_ENCODE_CTX_new(), EVP_ENCODE_CTX_free);
-    std::string bytes(text.size(), '\0');
-    int most = 0;
-    int rest = 0;
-    EVP_DecodeInit(context.get());
-    // OpenSSL takes a hyphen for the end of a PEM block, and would drop what follows it.
-    if (text.find('-') != std::string::npos ||
-        EVP_DecodeUpdate(context.get(), bytes_of(bytes), &most, bytes_of(text),
-                         static_cast<int>(text.size())) < 0 ||
-        EVP_DecodeFinal(context.get(), bytes_of(bytes) + most, &rest) < 0) {
-        return std::nullopt;
+std::string from_base64(const Field& field) {
+    std::string text = field.string();
+    std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0; });
+    const std::size_t padding = text.size() - std::min(text.find('='), text.size());
+    std::string bytes(text.size() / 4 * 3, '\0');
+    if (text.size() % 4 != 0 || padding > 2 || (padding > 0 && !text.ends_with('=')) ||
+        EVP_DecodeBlock(bytes_of(bytes), bytes_of(text), static_cast<int>(text.size())) !=
+            std::ssize(bytes)) {
+        field.refuse("not base64");
     }
-    bytes.resize(most + rest);
+    bytes.resize(bytes.size() - padding);
     return bytes;
 }
 
-std::string spec_text(const Fields& fields, const std::string& body, const std::string& where) {
-    const Json& spec = fields.require("spec");
-    if (spec.is_string()) {
-        return spec;
+std::string spec_text(const Field& spec) {
+    if (spec.is(Field::Kind::string)) {
+        return spec.string();
     }
-    if (!spec.is_object() || dump_json(spec).size() > max_spec_object_bytes) {
-        fields.refuse("spec", "must be a kernel.json of at most 1 MiB, as an object or as text");
+    std::string text = spec.json();
+    if (!spec.is(Field::Kind::object) || text.size() > max_spec_bytes) {
+        spec.refuse("must be a kernel.json of at most 1 MiB, as an object or as text");
     }
-    using Ordered = nlohmann::ordered_json;
-    return Ordered::parse(body).at(Ordered::json_pointer(where + "/spec")).dump();
+    return text;
 }
 
 }  // namespace
 
-std::string read_file_json(const Json& file, const std::string& path) {
-    if (file.is_string()) {
-        return file;
+std::string read_file_json(const Field& file) {
+    if (file.is(Field::Kind::string)) {
+        return file.string();
     }
-    const Fields fields(file, path, {"base64"});
-    std::optional<std::string> bytes = from_base64(fields.required_text("base64"));
-    if (!bytes) {
-        fields.refuse("base64", "not base64");
-    }
-    return std::move(*bytes);
+    file.allow_only({"base64"});
+    return from_base64(file.at("base64"));
 }
 
 Json file_json(const std::string& bytes) {
@@ -84,19 +73,18 @@ Json upload_json(const SpecFiles& files) {
     return upload;
 }
 
-Spec read_upload(const Json& upload, const std::string& body, const std::string& where) {
-    const Fields fields(upload, where.substr(where.empty() ? 0 : 1), {"origin", "spec", "files"});
-    SpecFiles files{.origin = fields.text("origin").value_or("kernel.json").substr(0, 1000)};
-    if (const Json* given = fields.find("files")) {
-        if (!given->is_object() || given->size() > 10'000) {
-            fields.refuse("files", "must be an object with at most 10000 paths and their contents");
+Spec read_upload(const Field& upload) {
+    upload.allow_only({"origin", "spec", "files"});
+    SpecFiles files{.origin = upload.string_at("origin").value_or("kernel.json").substr(0, 1000)};
+    if (const Field* given = upload.find("files")) {
+        if (!given->is(Field::Kind::object) || given->members().size() > 10'000) {
+            given->refuse("must be an object with at most 10000 paths and their contents");
         }
-        for (const auto& [path, file] : given->items()) {
-            files.files[path] =
-                read_file_json(file, fmt::format("{}[\"{:.200}\"]", fields.path_of("files"), path));
+        for (const Field& file : given->members()) {
+            files.files[file.key()] = read_file_json(file);
         }
     }
-    files.text = spec_text(fields, body, where);
+    files.text = spec_text(upload.at("spec"));
     return parse_spec(std::move(files), Trust::uploaded);
 }
 

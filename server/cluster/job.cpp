@@ -36,7 +36,7 @@ Job Job::open(const std::filesystem::path& folder) {
             throw InputError(file.string() + ": a newer warpfit wrote it");
         }
         return {std::filesystem::absolute(folder), json.at("parts"), json.at("shards"),
-                read_sweep_request(json.at("request"))};
+                read_sweep_request(Field::parse_request(dump_json(json.at("request"))))};
     } catch (const Json::exception& error) {
         throw InputError(fmt::format("{}: it is not what `warpfit submit` writes: {}",
                                      file.string(), error.what()));

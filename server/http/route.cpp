@@ -60,7 +60,11 @@ std::int64_t Request::id(const std::string& name) const {
     return *value;
 }
 
-Json Request::json() const { return parse_json(body, "the request"); }
+Field Request::fields(const std::vector<std::string>& known) const {
+    Field object = Field::parse_request(body);
+    object.allow_only(known);
+    return object;
+}
 
 bool Request::has_etag(const std::string& etag) const {
     const std::string offered = header("if-none-match");

@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "protocol/core_json.hpp"
+#include "protocol/field.hpp"
 
 namespace warpfit::http {
 
@@ -30,8 +31,8 @@ struct Request {
     bool flag(const std::string& name) const;
     /// A `{name}` that stands for a number. Throws NotFound.
     std::int64_t id(const std::string& name) const;
-    /// The body. Throws InputError. Read it with protocol/fields.hpp.
-    Json json() const;
+    /// The body, an object with no other members than these. Throws InputError.
+    Field fields(const std::vector<std::string>& known) const;
     /// Whether If-None-Match names this tag, so that a handler need not make the body.
     bool has_etag(const std::string& etag) const;
 };

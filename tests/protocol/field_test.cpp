@@ -28,5 +28,24 @@ TEST(Field, ATrailingCommaIsNamedWithItsLineAndNoOtherFaultIsTakenForOne) {
     }
 }
 
+TEST(Field, ARequestKeepsItsOrderAndValuesAndTakesNullForAbsent) {
+    const std::string text =
+        R"({"z":[1,2.0,0.1,true,null,"\"\n"],"a":{"y":18446744073709551615,"x":{}},"gone":null})";
+    const Field request = Field::parse_request(text);
+    EXPECT_EQ(request.json(), text);
+    EXPECT_EQ(request.find("gone"), nullptr);
+    EXPECT_NE(Field::parse(R"({"gone": null})").find("gone"), nullptr);
+    EXPECT_EQ(Field::parse_request(R"({"a": 1, "a": 2.0})").integer_at("a"), 2);
+}
+
+TEST(Field, ARequestOfTooManyValuesIsRefused) {
+    std::string text = "[";
+    for (int item = 0; item < 130'000; ++item) {
+        text += "0,";
+    }
+    EXPECT_THAT([&] { Field::parse_request(text + "0]"); },
+                ::testing::ThrowsMessage<InputError>("the request: more than 130000 values"));
+}
+
 }  // namespace
 }  // namespace warpfit

@@ -10,6 +10,10 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
+SweepRequest read_request(const std::string& text) {
+    return read_sweep_request(Field::parse_request(text));
+}
+
 TEST(SweepJson, ARequestSurvivesTheRoundTrip) {
     const SweepRequest full{.device = "cuda:1",
                             .sizes = {{{"n", 5}}, {{"m", 1}, {"n", std::int64_t{1} << 62}}},
@@ -22,9 +26,9 @@ TEST(SweepJson, ARequestSurvivesTheRoundTrip) {
                             .timer = Timer::events,
                             .objective = Objective::energy,
                             .retry_failed = true};
-    EXPECT_EQ(read_sweep_request(Json::parse(dump_json(full))), full);
-    EXPECT_EQ(read_sweep_request(SweepRequest{}), SweepRequest{});
-    EXPECT_EQ(read_sweep_request(Json::object()), SweepRequest{});
+    EXPECT_EQ(read_request(dump_json(full)), full);
+    EXPECT_EQ(read_request(dump_json(SweepRequest{})), SweepRequest{});
+    EXPECT_EQ(read_request("{}"), SweepRequest{});
 }
 
 TEST(SweepJson, AWrongRequestIsRefusedWithItsField) {
@@ -47,7 +51,7 @@ TEST(SweepJson, AWrongRequestIsRefusedWithItsField) {
         {R"({"sizes": [{"n=1,m": 1}]})", "no comma"},
         {R"({"sizes": [7]})", "write a size as"}};
     for (const auto& refused : cases) {
-        EXPECT_THAT([&] { read_sweep_request(Json::parse(refused.first)); },
+        EXPECT_THAT([&] { read_request(refused.first); },
                     ThrowsMessage<InputError>(HasSubstr(refused.second)))
             << refused.first;
     }

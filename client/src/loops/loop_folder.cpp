@@ -23,7 +23,7 @@ std::optional<LoopProgress> LoopFolder::find(const LoopKey& key) const {
     try {
         const Json json = parse_json(read_file(file_of(key), max_loop_record_bytes), "the cache");
         if (json.contains("version") && json["version"] == format_version) {
-            return read_loop_record(json).progress;
+            return read_loop_record(dump_json(json)).progress;
         }
         return std::nullopt;
     } catch (const InputError&) {

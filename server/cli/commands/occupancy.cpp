@@ -91,9 +91,8 @@ public:
     }
 
     int run(const Globals& globals) override {
-        const Json options = options_json();
         const Question question = calculator::read_question(
-            Fields(options, "", calculator::question_fields()), inputs_.file.has_value());
+            Field::parse_request(dump_json(options_json())), inputs_.file.has_value());
         const double min_occupancy = parse_fraction(min_occupancy_);
         if (limit_ < 1) {
             throw InputError("--limit: must be at least 1");

@@ -41,10 +41,10 @@ constexpr const char* answer_schema = R"({"oneOf": [
         "total_kernels": {"type": "integer"},
         "warnings": {"type": "array", "items": {"type": "string"}}}}]})";
 
-calculator::Answer answer_for_file(const calculator::Question& question, const Fields& fields) {
-    const std::string origin = fields.text("origin").value_or("file").substr(0, 1000);
+calculator::Answer answer_for_file(const calculator::Question& question, const Field& fields) {
+    const std::string origin = fields.string_at("origin").value_or("file").substr(0, 1000);
     const Binary binary =
-        read_binary(read_file_json(fields.require("file"), "file"), origin, max_unpacked_bytes);
+        read_binary(read_file_json(fields.at("file")), origin, max_unpacked_bytes);
     try {
         return calculator::answer(question, binary);
     } catch (const InputError& error) {
@@ -55,11 +55,10 @@ calculator::Answer answer_for_file(const calculator::Question& question, const F
 Response calculate(const Request& request, std::timed_mutex& reading) {
     std::vector<std::string> known = calculator::question_fields();
     known.insert(known.end(), {"file", "origin", "limit"});
-    const Json body = request.json();
-    const Fields fields(body, "", known);
+    const Field fields = request.fields(known);
     const bool has_file = fields.find("file") != nullptr;
     const calculator::Question question = calculator::read_question(fields, has_file);
-    const std::int64_t limit = fields.integer("limit", 1, 50'000).value_or(1000);
+    const std::int64_t limit = fields.integer_at("limit", 1, 50'000).value_or(1000);
     // A library takes all cores and hundreds of megabytes to read.
     std::unique_lock turn(reading, std::defer_lock);
     if (has_file && !turn.try_lock_for(std::chrono::seconds(10))) {

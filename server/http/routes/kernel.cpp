@@ -3,7 +3,6 @@
 #include "http/routes/paging.hpp"
 #include "http/routes/routes.hpp"
 #include "plans/withdrawal.hpp"
-#include "protocol/fields.hpp"
 #include "store/misses.hpp"
 #include "tune/spec_check.hpp"
 
@@ -24,7 +23,7 @@ Response show_kernel(const Services& services, const Request& request) {
 }
 
 Response register_kernel(const Services& services, const Request& request) {
-    const Spec spec = read_upload(request.json(), request.body, "");
+    const Spec spec = read_upload(Field::parse_request(request.body));
     if (spec.name != request.parts.at("name")) {
         throw InputError(fmt::format("{}: name: it is \"{}\", but the URL names \"{:.200}\"",
                                      spec.files.origin, spec.name, request.parts.at("name")));
@@ -54,18 +53,15 @@ Response remove_kernel(const Services& services, const Request& request) {
 }
 
 Response report_misses(const Services& services, const Request& request) {
-    const Json body = request.json();
-    const Fields fields(body, "", {"device", "sizes"});
-    const std::string key = parse_device_key(fields.required_text("device")).key();
+    const Field fields = request.fields({"device", "sizes"});
+    const std::string key = parse_device_key(fields.at("device").string()).key();
     const StorePool::Lease store = services.stores.lease();
     const Spec spec = store->kernel(request.parts.at("name"));
     std::vector<Miss> misses;
-    for (const Json& item : fields.list("sizes", max_misses_in_a_report)) {
-        const Fields miss(item, fmt::format("sizes[{}]", misses.size()), {"size", "count"});
-        misses.push_back(
-            {spec.name, key,
-             complete_size(read_size(miss.require("size"), miss.path_of("size")), spec.sizes),
-             miss.integer("count", 1, std::int64_t{1} << 60).value_or(1)});
+    for (const Field& miss : fields.items_at("sizes", max_misses_in_a_report)) {
+        miss.allow_only({"size", "count"});
+        misses.push_back({spec.name, key, complete_size(read_size(miss.at("size")), spec.sizes),
+                          miss.integer_at("count", 1, std::int64_t{1} << 60).value_or(1)});
     }
     add_misses(*store, misses);
     return json_response({{"sizes", misses.size()}});

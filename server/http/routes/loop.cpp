@@ -35,7 +35,7 @@ Response look_up_loop(Store& store, const Request& request) {
 }
 
 Response report_loop(Store& store, const Request& request) {
-    const LoopRecord record = read_loop_record(request.json());
+    const LoopRecord record = read_loop_record(request.body);
     if (!record.progress.settled) {
         throw InputError("settled: only a loop that has settled is kept");
     }

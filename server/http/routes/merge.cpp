@@ -3,7 +3,6 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "http/routes/routes.hpp"
-#include "protocol/fields.hpp"
 
 namespace warpfit::http {
 namespace {
@@ -17,10 +16,9 @@ Store open_uploaded(const std::filesystem::path& file) {
 }
 
 Response merge_upload(const Services& services, const Request& request) {
-    const Json body = request.json();
     const TemporaryFolder folder;
     write_file(folder.path() / "uploaded.db",
-               read_file_json(Fields(body, "", {"store"}).require("store"), "store"));
+               read_file_json(request.fields({"store"}).at("store")));
     Store uploaded = open_uploaded(folder.path() / "uploaded.db");
     return json_response(merge_store(*services.stores.lease(), uploaded, true, Trust::uploaded));
 }

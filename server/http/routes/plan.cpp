@@ -5,7 +5,6 @@
 #include "plans/history.hpp"
 #include "plans/plan_cache.hpp"
 #include "plans/stored_bundle.hpp"
-#include "protocol/fields.hpp"
 #include "select/plan_json.hpp"
 
 namespace warpfit::http {
@@ -65,14 +64,23 @@ PinTarget target_of(Store& store, const Request& request) {
             size.empty() ? std::nullopt : std::optional(parse_size(size))};
 }
 
-Config config_to_pin(const Json& body) {
-    const Fields fields(body, "", {"config"});
-    const Json* config = fields.find("config");
-    const auto is_scalar = [](const Json& value) { return value.is_number() || value.is_string(); };
-    if (config != nullptr && !(config->is_object() && std::ranges::all_of(*config, is_scalar))) {
-        fields.refuse("config", "must be an object of numbers and strings");
+Config config_to_pin(const Request& request) {
+    const Field fields = request.fields({"config"});
+    const Field* given = fields.find("config");
+    if (given == nullptr) {
+        return {};
     }
-    return config != nullptr ? config->get<Config>() : Config();
+    const auto is_scalar = [](const Field& value) {
+        return value.is(Field::Kind::number) || value.is(Field::Kind::string);
+    };
+    if (!given->is(Field::Kind::object) || !std::ranges::all_of(given->members(), is_scalar)) {
+        given->refuse("must be an object of numbers and strings");
+    }
+    Config config;
+    for (const Field& value : given->members()) {
+        config[value.key()] = value.scalar();
+    }
+    return config;
 }
 
 void add_lookup_routes(Routes& routes, StorePool& stores) {
@@ -153,7 +161,7 @@ void add_pin_routes(Routes& routes, StorePool& stores) {
                           "properties": {"config": {"$ref": "Config"}}})",
                       .response_schema = pin_schema,
                       .handle = [&stores](const Request& request) {
-                          const Config config = config_to_pin(request.json());
+                          const Config config = config_to_pin(request);
                           const StorePool::Lease store = stores.lease();
                           return json_response(
                               pin_config(*store, target_of(*store, request), config));

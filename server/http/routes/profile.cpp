@@ -2,7 +2,6 @@
 #include "http/routes/paging.hpp"
 #include "http/routes/routes.hpp"
 #include "profile/ranking.hpp"
-#include "protocol/fields.hpp"
 
 namespace warpfit::http {
 namespace {
@@ -10,19 +9,18 @@ namespace {
 constexpr const char* profile_schema = R"({"$ref": "Profile"})";
 
 Response add_profile(const Services& services, const Request& request) {
-    const Json body = request.json();
-    const Fields fields(body, "", {"command", "records"});
+    const Field fields = request.fields({"command", "records"});
     ProgramLaunches launches;
-    for (const Json& record : fields.list("records", 4096)) {
-        if (!record.is_string()) {
+    for (const Field& record : fields.items_at("records", 4096)) {
+        if (!record.is(Field::Kind::string)) {
             fields.refuse("records", "must be the texts that each process wrote");
         }
-        add_records(launches, record);
+        add_records(launches, record.string());
     }
     const std::string document = dump_json(profile_document(launches));
     const StorePool::Lease store = services.stores.lease();
     return json_response(
-        find_profile(*store, put_profile(*store, fields.required_text("command"), document)), 201);
+        find_profile(*store, put_profile(*store, fields.at("command").string(), document)), 201);
 }
 
 Response show_profiles(const Services& services, const Request& request) {

@@ -2,7 +2,6 @@
 #include "api/upload.hpp"
 #include "http/routes/paging.hpp"
 #include "http/routes/routes.hpp"
-#include "protocol/fields.hpp"
 #include "protocol/sweep_json.hpp"
 
 namespace warpfit::http {
@@ -30,21 +29,16 @@ Json sweep_json(const Services& services, const QueuedSweep& sweep) {
 }
 
 Response order_sweep(const Services& services, const Request& request) {
-    const Json body = request.json();
-    const SweepRequest wanted = read_sweep_request(body, {"kernel", "upload", "priority"});
-    std::vector<std::string> given;
-    for (const auto& member : body.items()) {
-        given.push_back(member.key());
-    }
-    const Fields fields(body, "", given);
-    const Json* upload = fields.find("upload");
+    const Field fields = Field::parse_request(request.body);
+    const SweepRequest wanted = read_sweep_request(fields, {"kernel", "upload", "priority"});
+    const Field* upload = fields.find("upload");
     if ((upload != nullptr) == (fields.find("kernel") != nullptr)) {
         fields.refuse("kernel", "give either a registered kernel's name or an upload");
     }
-    const std::int64_t priority = fields.integer("priority", -100, 100).value_or(0);
+    const std::int64_t priority = fields.integer_at("priority", -100, 100).value_or(0);
     const Spec spec = upload != nullptr
-                          ? read_upload(*upload, request.body, "/upload")
-                          : services.stores.lease()->kernel(fields.required_text("kernel"));
+                          ? read_upload(*upload)
+                          : services.stores.lease()->kernel(fields.at("kernel").string());
     services.queue.devices();  // Waited for here, so that no connection is held meanwhile.
     try {
         const QueuedSweep sweep = services.queue.submit(*services.stores.lease(), spec,
