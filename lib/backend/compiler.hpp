@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/compiler_kind.hpp"
 #include "core/config.hpp"
 #include "core/device.hpp"
 #include "core/variant.hpp"
@@ -17,6 +18,7 @@ struct Target {
     Backend backend = Backend::cuda;
     std::string architecture;
     std::string device_id;
+    CompilerKind compiler = CompilerKind::runtime;
 };
 
 struct CompileRequest {
@@ -32,6 +34,8 @@ struct CompileRequest {
     bool device_launch = false;  ///< Link CUDA's device runtime.
     /// A pipeline's further kernels. The variant's `globals` name their symbols.
     std::vector<std::string> more_entries;
+    std::vector<std::string> linked_files;    ///< Further sources in `files`, compiled separately.
+    std::vector<std::string> system_folders;  ///< Include folders on this machine's disk.
 };
 
 struct Compiled {

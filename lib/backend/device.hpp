@@ -80,6 +80,9 @@ public:
     virtual std::unique_ptr<Buffer> allocate(std::size_t bytes, bool shared_virtual = false) = 0;
     /// Memory at an address that a captured program used.
     virtual std::unique_ptr<Buffer> allocate_at(std::uint64_t address, std::size_t bytes);
+    /// The pointer by which kernels reach a region from inside a struct. On OpenCL, the region must
+    /// be shared virtual memory.
+    virtual std::uint64_t address_of(const Region& region) = 0;
     /// These two return when they are done; the rest only queue their work.
     virtual void upload(const Region& to, const void* from) = 0;
     virtual void download(void* to, const Region& from) = 0;

@@ -63,12 +63,17 @@ Directive directive_of(std::string_view code) {
     return {name, trim(code.substr(name.size()))};
 }
 
-class Flattener {
+class SourceWriter {
 public:
-    Flattener(const CompileRequest& request, std::string_view ignored)
-        : request_(request), ignored_(ignored) {
+    enum class Headers { pasted, named };
+
+    SourceWriter(const CompileRequest& request, Headers headers, std::string_view ignored)
+        : request_(request),
+          pasting_(headers == Headers::pasted),
+          ignored_(ignored),
+          define_all_(definitions_of(request.defines)),
+          at_top_(pasting_) {
         for (const auto& [name, value] : request.defines) {
-            define_all_ += fmt::format("#undef {0}\n#define {0} {1}\n", name, to_string(value));
             undefine_all_ += fmt::format("#undef {}\n", name);
         }
         for (const std::string& option : request.options) {
@@ -81,9 +86,9 @@ public:
         folders_.push_back(std::filesystem::path(request.file).parent_path());
     }
 
-    TranslationUnit flatten() && {
-        unit_.body = define_all_;
-        append_file(request_.file);
+    TranslationUnit write(const std::string& file) && {
+        unit_.body = pasting_ ? define_all_ : "";
+        append_file(file);
         return std::move(unit_);
     }
 
@@ -95,10 +100,11 @@ private:
         }
         open_files_.push_back(file);
         const std::string once = "WARPFIT_ONCE_" + content_hash(file);
-        unit_.body += fmt::format("#ifndef {}\n", once);
+        unit_.body += pasting_ ? fmt::format("#ifndef {}\n", once) : "";
         mark_line(file, 1);
         bool in_comment = false;
         bool renumbered = false;
+        bool in_replaced_define = false;
         int number = 0;
         for (const std::string_view line : split(text, '\n')) {
             const bool began_in_comment = in_comment;
@@ -114,27 +120,48 @@ private:
                 continue;
             }
             at_top_ = at_top_ && trim(code).empty();
-            const bool is_once = directive.name == "pragma" && directive.rest == "once";
+            if (directive.name == "define" && !began_in_comment &&
+                request_.defines.contains(std::string(leading_word(directive.rest)))) {
+                unit_.body += fmt::format("#ifndef {}\n", leading_word(directive.rest));
+                in_replaced_define = renumbered = true;
+            }
+            const bool is_once = pasting_ && directive.name == "pragma" && directive.rest == "once";
             unit_.body +=
                 is_once ? "#define " + once + (in_comment ? " /*" : "") : std::string(line);
             unit_.body += '\n';
+            if (in_replaced_define && !line.ends_with('\\')) {
+                unit_.body += in_comment ? "*/\n#endif\n" : "#endif\n";
+                mark_line(file, number + 1);
+                unit_.body += in_comment ? "/*" : "";
+                in_replaced_define = false;
+            }
             // A #line in a skipped branch is skipped too, so each branch needs its own.
             const bool ends_branch = directive.name.starts_with("el") || directive.name == "endif";
             if (renumbered && ends_branch && !in_comment && !line.ends_with('\\')) {
                 mark_line(file, number + 1);
             }
         }
-        unit_.body += "#endif\n";
+        unit_.body += pasting_ ? "#endif\n" : "";
         open_files_.pop_back();
     }
 
     void append_include(const std::string& from, int number, std::string_view spelling) {
         const std::string_view name = spelling.substr(1, spelling.size() - 2);
-        if (const auto own = resolve(from, name, spelling.front() == '"')) {
+        const bool by_macro = spelling.front() != '"' && spelling.front() != '<';
+        const auto own = by_macro ? std::nullopt : resolve(from, name, spelling.front() == '"');
+        if (own && pasting_) {
             // Only include guards would end a cycle, and they would leave nothing of the file.
             if (std::ranges::find(open_files_, *own) == open_files_.end()) {
                 append_file(*own);
             }
+        } else if (own || by_macro) {
+            const auto folder = std::filesystem::path("/" + from).parent_path();
+            mark_line(from, number);
+            unit_.body +=
+                own ? fmt::format(
+                          "#include \"{}\"\n",
+                          std::filesystem::path("/" + *own).lexically_relative(folder).string())
+                    : fmt::format("#include {}\n", spelling);
         } else if (!ignored_.empty() && name.starts_with(ignored_)) {
             return;
         } else if (at_top_ && open_files_.size() == 1) {
@@ -153,7 +180,7 @@ private:
             folders.insert(folders.begin(), std::filesystem::path(from).parent_path());
         }
         for (const auto& folder : folders) {
-            if (std::string file = (folder / name).lexically_normal();
+            if (std::string file = (folder / name).lexically_normal().relative_path();
                 request_.files.contains(file)) {
                 return file;
             }
@@ -166,19 +193,32 @@ private:
     }
 
     const CompileRequest& request_;
+    bool pasting_;
     std::string_view ignored_;
     std::string define_all_;
     std::string undefine_all_;
     std::vector<std::filesystem::path> folders_;
     std::vector<std::string> open_files_;
-    bool at_top_ = true;
+    bool at_top_;
     TranslationUnit unit_;
 };
 
 }  // namespace
 
 TranslationUnit translation_unit(const CompileRequest& request, std::string_view ignored) {
-    return Flattener(request, ignored).flatten();
+    return SourceWriter(request, SourceWriter::Headers::pasted, ignored).write(request.file);
+}
+
+std::string definitions_of(const Config& defines) {
+    std::string lines;
+    for (const auto& [name, value] : defines) {
+        lines += fmt::format("#undef {0}\n#define {0} {1}\n", name, to_string(value));
+    }
+    return lines;
+}
+
+std::string prepared_file(const CompileRequest& request, const std::string& file) {
+    return SourceWriter(request, SourceWriter::Headers::named, "").write(file).body;
 }
 
 std::string substitute_defines(std::string_view entry, const Config& defines) {

@@ -21,6 +21,17 @@ MappedFile::MappedFile(const std::filesystem::path& path) {
     copy_ = read_file(path, 1 << 30);
 }
 
+void MappedFile::read_through(std::string_view range,
+                              const std::function<void(std::string_view)>& use) const {
+    constexpr std::size_t part_bytes = std::size_t{32} << 20;
+    for (std::size_t at = 0; at < range.size(); at += part_bytes) {
+        use(range.substr(at, part_bytes));
+        if (!mapped_.empty()) {
+            madvise(const_cast<char*>(mapped_.data()), mapped_.size(), MADV_DONTNEED);
+        }
+    }
+}
+
 MappedFile::~MappedFile() {
     if (!mapped_.empty()) {
         munmap(const_cast<char*>(mapped_.data()), mapped_.size());

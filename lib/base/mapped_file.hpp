@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,11 @@ public:
     ~MappedFile();
 
     std::string_view bytes() const { return mapped_.empty() ? copy_ : mapped_; }
+
+    /// Calls `use` on consecutive parts of `range`, which lies within bytes(). Each part leaves the
+    /// process's memory afterwards, so a file of any size costs some tens of megabytes.
+    void read_through(std::string_view range,
+                      const std::function<void(std::string_view)>& use) const;
 
 private:
     std::string_view mapped_;

@@ -6,7 +6,9 @@
 #include <atomic>
 #include <future>
 #include <iterator>
+#include <map>
 #include <thread>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -67,7 +69,7 @@ std::uint64_t threads_for(const std::vector<Image>& images, std::uint64_t max_un
         {total >> 22, (256 << 20) / largest, std::thread::hardware_concurrency()});
 }
 
-Binary read_images(const std::vector<Image>& images, std::uint64_t max_unpacked_bytes) {
+std::vector<Binary> read_each(const std::vector<Image>& images, std::uint64_t max_unpacked_bytes) {
     std::vector<Binary> parts(images.size());
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
@@ -87,8 +89,12 @@ Binary read_images(const std::vector<Image>& images, std::uint64_t max_unpacked_
     for (auto& other : others) {
         other.get();
     }
+    return parts;
+}
+
+Binary read_images(const std::vector<Image>& images, std::uint64_t max_unpacked_bytes) {
     Binary whole;
-    for (Binary& part : parts) {
+    for (Binary& part : read_each(images, max_unpacked_bytes)) {
         append(whole.kernels, std::move(part.kernels));
         append(whole.ptx, std::move(part.ptx));
     }
@@ -124,12 +130,10 @@ std::vector<Image> images_without(std::string_view bytes, Image::Kind unwanted) 
     return images;
 }
 
-Binary read_without(std::string_view bytes, std::string_view origin, Image::Kind unwanted,
-                    std::uint64_t max_unpacked_bytes) {
+template <class Read>
+auto with_origin(std::string_view origin, Read read) {
     try {
-        return binary::is_binary(bytes)
-                   ? read_images(images_without(bytes, unwanted), max_unpacked_bytes)
-                   : read_text(bytes);
+        return read();
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", origin, error.what()));
     }
@@ -139,11 +143,53 @@ Binary read_without(std::string_view bytes, std::string_view origin, Image::Kind
 
 Binary read_binary(std::string_view bytes, std::string_view origin,
                    std::uint64_t max_unpacked_bytes) {
-    return read_without(bytes, origin, Image::Kind::spare_ptx, max_unpacked_bytes);
+    return with_origin(origin, [&] {
+        return binary::is_binary(bytes)
+                   ? read_images(images_without(bytes, Image::Kind::spare_ptx), max_unpacked_bytes)
+                   : read_text(bytes);
+    });
 }
 
-std::vector<std::string> read_ptx(std::string_view bytes, std::string_view origin) {
-    return read_without(bytes, origin, Image::Kind::elf, std::uint64_t{4} << 30).ptx;
+std::vector<std::string> read_ptx(std::string_view bytes, std::string_view origin,
+                                  std::string_view architecture) {
+    constexpr std::uint64_t max_unpacked_bytes = std::uint64_t{4} << 30;
+    return with_origin(origin, [&] {
+        if (!binary::is_binary(bytes)) {
+            return read_text(bytes).ptx;
+        }
+        const std::vector<Image> images = images_without(bytes, Image::Kind::elf);
+        std::vector<Binary> parts = read_each(images, max_unpacked_bytes);
+        // The latest target has the longest number, or the last in order; `sm_90a` follows `sm_90`.
+        std::map<std::size_t, std::tuple<std::size_t, std::string, std::string*>> latest;
+        for (std::size_t index = 0; index < images.size(); ++index) {
+            for (std::string& ptx : parts[index].ptx) {
+                const std::string target = ptx_target(ptx);
+                if (architecture.empty() || assembles_for(target, architecture)) {
+                    auto& best = latest[images[index].module];
+                    best = std::max(best, {target.find_last_of("0123456789"), target, &ptx});
+                }
+            }
+        }
+        std::vector<std::string> modules;
+        modules.reserve(latest.size());
+        for (const auto& [module, best] : latest) {
+            modules.push_back(std::move(*std::get<std::string*>(best)));
+        }
+        return modules;
+    });
+}
+
+std::vector<std::string> variables_of(std::string_view device_code) {
+    binary::ElfFile elf(device_code);
+    std::vector<std::string> names;
+    for (const auto& [entry, name] : elf.symbols()) {
+        // CUDA has a type of its own for some variables.
+        if (const int type = ELF64_ST_TYPE(entry.st_info);
+            type == STT_OBJECT || type == STT_LOPROC) {
+            names.emplace_back(name);
+        }
+    }
+    return names;
 }
 
 std::string device_code_of(std::string_view bytes, const CompiledKernel& kernel) {

@@ -35,8 +35,24 @@ struct Binary {
 Binary read_binary(std::string_view bytes, std::string_view origin,
                    std::uint64_t max_unpacked_bytes = std::uint64_t{256} << 30);
 
-/// The PTX that a driver would compile where none of the file's machine code runs.
-std::vector<std::string> read_ptx(std::string_view bytes, std::string_view origin);
+/// The PTX that the driver would compile for a device of this architecture where none of the file's
+/// machine code runs: of each module, that with the latest target which the device takes. Without
+/// an architecture, the latest of each module.
+std::vector<std::string> read_ptx(std::string_view bytes, std::string_view origin,
+                                  std::string_view architecture = "");
+
+/// What its `.target` names, such as `sm_90a`. Throws InputError.
+std::string ptx_target(std::string_view ptx);
+
+/// Whether PTX for `target` can be assembled for a device of this architecture.
+bool assembles_for(std::string_view target, std::string_view architecture);
+
+/// The target that gives a device all of its instructions: `sm_90a` for `sm_90`, and likewise for
+/// its successors. Any other architecture is its own.
+std::string fullest_target(std::string_view architecture);
+
+/// The symbols of the variables in a cubin or code object. Throws InputError.
+std::vector<std::string> variables_of(std::string_view device_code);
 
 /// The cubin or code object from which `read_binary` read the kernel; empty if that was a log.
 std::string device_code_of(std::string_view bytes, const CompiledKernel& kernel);

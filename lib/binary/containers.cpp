@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <optional>
 
 #include "binary/bytes.hpp"
 #include "binary/elf_file.hpp"
@@ -53,7 +52,7 @@ std::uint64_t add_fatbin(std::string_view bytes, std::vector<Image>& images) {
     const auto header = read<FatbinHeader>(bytes, 0, "a fatbin header");
     const auto entries = slice(bytes, header.header_size, header.size, "a fatbin");
     const std::size_t images_before = images.size();
-    std::optional<Image> ptx;
+    std::vector<Image> ptx;
     for (std::uint64_t at = 0; at < entries.size();) {
         const auto entry = read<FatbinEntry>(entries, at, "a fatbin entry");
         if (entry.header_size < sizeof entry) {
@@ -64,13 +63,14 @@ std::uint64_t add_fatbin(std::string_view bytes, std::vector<Image>& images) {
         at += payload.size();
         if (entry.kind == cubin_kind) {
             images.push_back(fatbin_image(entry, Image::Kind::elf, payload));
-        } else if (entry.kind == ptx_kind && !ptx) {
-            ptx = fatbin_image(entry, Image::Kind::ptx, payload);
+        } else if (entry.kind == ptx_kind) {
+            ptx.push_back(fatbin_image(entry, Image::Kind::ptx, payload));
         }
     }
-    if (ptx) {
-        ptx->kind = images.size() == images_before ? Image::Kind::ptx : Image::Kind::spare_ptx;
-        images.push_back(*ptx);
+    for (Image& image : ptx) {
+        image.kind = images.size() == images_before ? Image::Kind::ptx : Image::Kind::spare_ptx;
+        image.module = images_before;
+        images.push_back(image);
     }
     return std::max<std::uint64_t>(sizeof header, header.header_size + header.size);
 }

@@ -12,12 +12,13 @@ enum class Compression { none, lz4, zstd, zlib };
 
 /// A piece of device code inside a container, perhaps still compressed.
 struct Image {
-    /// `spare_ptx` stands beside machine code of the same module.
+    /// `spare_ptx` stands beside machine code, or earlier PTX, of the same module.
     enum class Kind { elf, ptx, spare_ptx, bundle };
     Kind kind = Kind::elf;
     std::string_view bytes;
     Compression compression = Compression::none;
     std::uint64_t unpacked_size = 0;  ///< Zero if it is not compressed.
+    std::size_t module = 0;           ///< Equal for the PTX of one fatbin.
 };
 
 /// Whether the bytes start like a container or like device code.

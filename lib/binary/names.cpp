@@ -6,6 +6,7 @@
 #include <memory>
 #include <unordered_map>
 
+#include "base/error.hpp"
 #include "binary/binary.hpp"
 
 namespace warpfit {
@@ -29,6 +30,26 @@ bool runs_on(std::string_view target, std::string_view architecture) {
         return target.substr(0, target.find(':')) == architecture.substr(0, architecture.find(':'));
     }
     return target.ends_with('a') ? built == device : built / 10 == device / 10 && built <= device;
+}
+
+std::string ptx_target(std::string_view ptx) {
+    const auto start = ptx.find("sm_", ptx.find(".target"));
+    if (start == std::string_view::npos) {
+        throw InputError("the PTX has no .target");
+    }
+    return std::string(ptx.substr(start, ptx.find_first_of(", \t\r\n/", start) - start));
+}
+
+bool assembles_for(std::string_view target, std::string_view architecture) {
+    const bool specific = target.ends_with('a') || target.ends_with('f');
+    return specific ? runs_on(target, architecture)
+                    : sm_version(target) <= sm_version(architecture);
+}
+
+std::string fullest_target(std::string_view architecture) {
+    const int version = sm_version(architecture);
+    const bool has_specific = version >= 90 && architecture == "sm_" + std::to_string(version);
+    return std::string(architecture) + (has_specific ? "a" : "");
 }
 
 std::vector<CompiledKernel> kernels_for(const std::vector<CompiledKernel>& kernels,

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/stopwatch.hpp"
 #include "compile/compile_request.hpp"
+#include "compile/name_collisions.hpp"
 #include "measure/checker.hpp"
 
 namespace warpfit {
@@ -24,67 +24,7 @@ std::size_t usable_cores() {
                : max_workers;
 }
 
-std::string suspect_in_crash(const CompileRequest& request) {
-    if (request.prebuilt) {
-        return request.file + " is damaged, or not for this device: ";
-    }
-    const std::string& architecture = request.target.architecture;
-    return architecture.starts_with("gfx")
-               ? "hiprtc crashed, as it does if it is too old to know " + architecture + ": "
-               : "";
-}
-
 }  // namespace
-
-/// One worker process, started again whenever it is lost.
-class CompilePool::Compiler {
-public:
-    explicit Compiler(CompilePool& pool) : pool_(pool) {}
-
-    Build build(const CompileRequest& request) {
-        if (request.prebuilt && request.file.empty()) {
-            return {{.log = "the spec lists no prebuilt file for " + to_string(request.defines)}};
-        }
-        for (int tries = 1;; ++tries) {
-            try {
-                return find_or_compile(request);
-            } catch (const WorkerLost& lost) {
-                worker_.reset();
-                if (!killed_from_outside(lost) && !version_.empty()) {
-                    return {{.log = suspect_in_crash(request) + lost.what()}, version_};
-                }
-                if (tries == tries_when_killed) {
-                    throw;
-                }
-            }
-        }
-    }
-
-private:
-    Worker& worker() {
-        return worker_ ? *worker_
-                       : worker_.emplace(pool_.worker_command_, pool_.stop_.get_token(),
-                                         /*background=*/true);
-    }
-
-    Build find_or_compile(const CompileRequest& request) {
-        if (version_.empty()) {
-            version_ = worker().compiler_version(request.target);
-        }
-        const std::string key = VariantCache::key(request, version_ + pool_.device_toolchain_);
-        if (auto cached = pool_.cache_.find(key)) {
-            return {std::move(*cached), version_};
-        }
-        const Stopwatch clock;
-        Build build{worker().compile(request), version_, clock.seconds() * 1000};
-        pool_.cache_.put(key, build.compiled);
-        return build;
-    }
-
-    CompilePool& pool_;
-    std::optional<Worker> worker_;
-    std::string version_;
-};
 
 CompilePool::CompilePool(const Spec& spec, Target target, std::string device_toolchain,
                          const std::stop_token& stop, WorkerCommand worker_command)
@@ -93,27 +33,40 @@ CompilePool::CompilePool(const Spec& spec, Target target, std::string device_too
       device_toolchain_(std::move(device_toolchain)),
       worker_command_(std::move(worker_command)),
       width_(usable_cores()),
-      pass_on_stop_(stop, [this] { stop_.request_stop(); }) {}
+      pass_on_stop_(stop, [this] { stop_.request_stop(); }) {
+    if (const auto named = spec.sources.at(target_.backend).compiler) {
+        choose(*named);
+    }
+}
 
 CompilePool::~CompilePool() {
     queue_.close();
     stop_.request_stop();
 }
 
-CompilePool::Future CompilePool::compile(const Config& config,
-                                         std::function<void(const Future&)> when_ready) {
+std::shared_ptr<CompilePool::Job> CompilePool::job_for(const Config& config, Role role) {
     Config defines = spec_.rules.defines_of(config);
     if (const Alternative* alternative = alternative_of(spec_, config)) {
         defines[alternative_name] = std::int64_t{alternative->device_launch};
     }
-    std::unique_lock lock(mutex_);
     if (!jobs_.contains(defines)) {
         if (jobs_.size() >= max_remembered + unfinished_) {
-            std::erase_if(jobs_, [](const auto& each) { return each.second->state == Job::ready; });
+            std::erase_if(jobs_, [](const auto& each) {
+                return each.second->state == Job::ready && each.second->role == Role::variant;
+            });
         }
-        jobs_.emplace(defines, submit(compile_request(spec_, target_, config)));
+        jobs_.emplace(defines, submit(compile_request(spec_, target_, config), role));
     }
-    const std::shared_ptr<Job> job = jobs_.at(defines);
+    return jobs_.at(defines);
+}
+
+CompilePool::Future CompilePool::compile(const Config& config,
+                                         std::function<void(const Future&)> when_ready) {
+    std::unique_lock lock(mutex_);
+    if (jobs_.empty()) {
+        job_for(spec_.default_config, Role::default_variant);
+    }
+    const std::shared_ptr<Job> job = job_for(config, Role::variant);
     if (when_ready && job->state != Job::ready) {
         job->callbacks.push_back(std::move(when_ready));
     } else if (when_ready) {
@@ -126,7 +79,7 @@ CompilePool::Future CompilePool::compile(const Config& config,
 CompilePool::Future CompilePool::checker() {
     const std::scoped_lock lock(mutex_);
     if (!checker_) {
-        checker_ = submit(Checker::compile_request(target_));
+        checker_ = submit(Checker::compile_request(target_), Role::checker);
     }
     return checker_->future;
 }
@@ -134,7 +87,7 @@ CompilePool::Future CompilePool::checker() {
 void CompilePool::drop_waiting() {
     const std::scoped_lock lock(mutex_);
     for (auto& [defines, job] : jobs_) {
-        if (job->state == Job::waiting) {
+        if (job->state == Job::waiting && job->role == Role::variant) {
             job->state = Job::dropped;
             --unfinished_;
         }
@@ -142,8 +95,8 @@ void CompilePool::drop_waiting() {
     std::erase_if(jobs_, [](const auto& each) { return each.second->state == Job::dropped; });
 }
 
-std::shared_ptr<CompilePool::Job> CompilePool::submit(CompileRequest request) {
-    auto job = std::make_shared<Job>(Job{.request = std::move(request)});
+std::shared_ptr<CompilePool::Job> CompilePool::submit(CompileRequest request, Role role) {
+    auto job = std::make_shared<Job>(Job{.request = std::move(request), .role = role});
     queue_.push(job);
     if (threads_.size() < std::min(++unfinished_, width_)) {
         threads_.emplace_back(&CompilePool::work, this);
@@ -151,22 +104,52 @@ std::shared_ptr<CompilePool::Job> CompilePool::submit(CompileRequest request) {
     return job;
 }
 
+void CompilePool::choose(CompilerKind kind) {
+    std::call_once(chosen_, [&] { choice_.set_value(kind); });
+}
+
+Build CompilePool::build(CompileWorker& worker, CompileRequest& request, Role role) {
+    const bool known = compiler_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    if (role == Role::checker) {
+        return worker.build_with_either(request);
+    }
+    if (!known && role == Role::default_variant) {
+        return worker.build_with_either(request, [this](CompilerKind kind) { choose(kind); });
+    }
+    // Most sources suit the run-time compiler, so the cores try it without waiting for the choice.
+    if (!known && !worker.why_missing(request.target)) {
+        if (Build early = worker.build(request); compiler_.get() == CompilerKind::runtime) {
+            return early;
+        }
+    }
+    request.target.compiler = compiler_.get();
+    return worker.build(request);
+}
+
 void CompilePool::work() {
-    Compiler compiler(*this);
+    CompileWorker worker(stop_.get_token(), &cache_, device_toolchain_, worker_command_);
     while (const auto next = queue_.pop()) {
         Job& job = **next;
         if (!begin(job)) {
             continue;
         }
         try {
-            Build build = compiler.build(std::exchange(job.request, {}));
+            CompileRequest request = std::exchange(job.request, {});
+            Build built = build(worker, request, job.role);
+            if (!built.compiled.variant && !request.prebuilt) {
+                built.compiled.log.insert(0, template_parameter_collisions(request));
+            }
             // A prebuilt file's log tells what is wrong with it, and cannot quote a source.
             if (spec_.private_source && !spec_.sources.at(target_.backend).prebuilt) {
-                build.compiled.log = "the compiler's log is withheld, since the source is private";
+                built.compiled.log = "the compiler's log is withheld, since the source is private";
             }
-            job.promise.set_value(std::move(build));
+            job.promise.set_value(std::move(built));
         } catch (const std::exception&) {
             job.promise.set_exception(std::current_exception());
+        }
+        // The other variants wait for a choice, however the default's compilation ended.
+        if (job.role == Role::default_variant) {
+            choose(CompilerKind::runtime);
         }
         finish(job);
     }

@@ -10,20 +10,13 @@
 #include <vector>
 
 #include "base/blocking_queue.hpp"
-#include "compile/variant_cache.hpp"
+#include "compile/compile_worker.hpp"
 #include "spec/spec.hpp"
-#include "worker/worker.hpp"
 
 namespace warpfit {
 
-/// A compiler's answer for one set of defines.
-struct Build {
-    Compiled compiled;
-    std::string compiler_version;
-    double compile_ms = 0;  ///< 0 if it came from the cache.
-};
-
 /// Compiles the variants of one spec for one target, each once, in a worker process for each core.
+/// All go to the compiler that the spec names, else to the first that compiles the default config.
 /// Safe to share between threads.
 class CompilePool {
 public:
@@ -48,16 +41,20 @@ public:
     void drop_waiting();
 
 private:
+    enum class Role { variant, default_variant, checker };
     struct Job {
         CompileRequest request;
+        Role role;
         std::promise<Build> promise;
         Future future = promise.get_future();
         std::vector<std::function<void(const Future&)>> callbacks;
         enum { waiting, begun, ready, dropped } state = waiting;
     };
-    class Compiler;
 
-    std::shared_ptr<Job> submit(CompileRequest request);
+    std::shared_ptr<Job> job_for(const Config& config, Role role);
+    std::shared_ptr<Job> submit(CompileRequest request, Role role);
+    Build build(CompileWorker& worker, CompileRequest& request, Role role);
+    void choose(CompilerKind kind);
     void work();
     bool begin(Job& job);
     void finish(Job& job);
@@ -70,6 +67,10 @@ private:
     VariantCache cache_;
     std::stop_source stop_;
     std::stop_callback<std::function<void()>> pass_on_stop_;
+
+    std::promise<CompilerKind> choice_;
+    std::shared_future<CompilerKind> compiler_ = choice_.get_future();
+    std::once_flag chosen_;
 
     std::mutex mutex_;
     std::map<Config, std::shared_ptr<Job>> jobs_;

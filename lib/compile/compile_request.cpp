@@ -3,22 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "measure/signature.hpp"
-
 namespace warpfit {
-namespace {
-
-/// Where the spec lies among its files.
-std::string spec_folder(const Spec& spec) {
-    for (const auto& [name, bytes] : spec.files.files) {
-        if (name.ends_with("/kernel.json")) {
-            return name.substr(0, name.rfind('/'));
-        }
-    }
-    return ".";
-}
-
-}  // namespace
 
 CompileRequest compile_request(const Spec& spec, const Target& target, const Config& config) {
     const Source& source = spec.sources.at(target.backend);
@@ -29,12 +14,16 @@ CompileRequest compile_request(const Spec& spec, const Target& target, const Con
     }
     CompileRequest request{.target = target,
                            .file = (source.prebuilt ? *built : source.files.front()).file,
-                           .options = {"-I" + spec_folder(spec)},
-                           .entry = spec.entry,
+                           .options = source.options,
+                           .entry = spec.entry.empty() ? "" : spec.entry.at(target.backend),
                            .defines = defines,
-                           .prebuilt = source.prebuilt};
-    request.options.insert(request.options.end(), source.options.begin(), source.options.end());
+                           .prebuilt = source.prebuilt,
+                           .system_folders = source.system_folders};
     request.files.emplace(request.file, spec.files.files.at(request.file));
+    for (std::size_t index = 1; !source.prebuilt && index < source.files.size(); ++index) {
+        const std::string& file = request.linked_files.emplace_back(source.files[index].file);
+        request.files.emplace(file, spec.files.files.at(file));
+    }
     for (const std::string& header : source.headers) {
         request.files.emplace(header, spec.files.files.at(header));
     }
@@ -49,7 +38,7 @@ CompileRequest compile_request(const Spec& spec, const Target& target, const Con
         for (const auto& [name, alternative] : spec.alternatives) {
             for (const Step* step : alternative.all_steps()) {
                 if (alternative.device_launch == chosen->device_launch) {
-                    entries.insert(step->entry);
+                    entries.insert(step->entry.at(target.backend));
                 }
             }
         }

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 /// A file is the hash of the rest, a line of JSON, and the binary. The format's version is part of
 /// each key, so files of other versions are never opened and age out.
-constexpr std::string_view format = "variant 1";
+constexpr std::string_view format = "variant 2";
 constexpr std::size_t hash_digits = 32;
 
 std::int64_t configured_bytes() {

@@ -9,6 +9,7 @@
 #define AS_FLOAT as_float
 #define AS_DOUBLE as_double
 #define ATOMIC_MIN atomic_min
+#define ATOMIC_ADD atomic_add
 #define DEVICE
 #else
 #define KERNEL extern "C" __global__
@@ -18,6 +19,7 @@
 #define AS_FLOAT __uint_as_float
 #define AS_DOUBLE __longlong_as_double
 #define ATOMIC_MIN atomicMin
+#define ATOMIC_ADD atomicAdd
 #define DEVICE __device__
 #endif
 
@@ -31,7 +33,7 @@ typedef double Real;
 #endif
 
 enum Kind { unsigned_kind, signed_kind, real_kind, bfloat_kind };
-enum Result { first_mismatch, first_overrun, first_written, result_count };
+enum Result { first_mismatch, first_overrun, first_written, checksum, result_count };
 
 DEVICE Bits load(GLOBAL const unsigned char* array, Bits index, int width) {
     return width == 4   ? ((GLOBAL const unsigned*)array)[index]
@@ -80,11 +82,12 @@ DEVICE void report(GLOBAL unsigned* result, Bits place) {
     }
 }
 
-// Each thread takes `run` neighbouring elements at a time: one on a GPU, many on a CPU.
+// Each thread takes `run` neighbouring elements at a time: one on a GPU, many on a CPU. With
+// `summed`, it adds each element, mixed with its index, to a checksum and expects nothing.
 KERNEL void warpfit_compare(GLOBAL const unsigned char* guarded, Bits guard_bytes, Bits bytes,
                             unsigned guard, GLOBAL const unsigned char* expected, Bits count,
                             int kind, int width, Bits poison, float absolute, float relative,
-                            Bits run, GLOBAL unsigned* results, unsigned slot) {
+                            Bits run, int summed, GLOBAL unsigned* results, unsigned slot) {
     results += slot * result_count;
     for (Bits at = THREAD; at < 2 * guard_bytes; at += THREADS) {
         if (guarded[at < guard_bytes ? at : at + bytes] != guard) {
@@ -92,9 +95,15 @@ KERNEL void warpfit_compare(GLOBAL const unsigned char* guarded, Bits guard_byte
         }
     }
     bool written = false;
+    unsigned sum = 0;
     for (Bits first = THREAD * run; first < count; first += THREADS * run) {
         for (Bits index = first; index < first + run && index < count; ++index) {
             const Bits got = load(guarded + guard_bytes, index, width);
+            if (summed) {
+                const Bits mixed = (got + index * 0x9E3779B97F4A7C15UL) * 0xBF58476D1CE4E5B9UL;
+                sum += (unsigned)(mixed >> 32) ^ (unsigned)mixed;
+                continue;
+            }
             const Bits wanted = load(expected, index, width);
             if (got != wanted && !is_close(got, wanted, poison, kind, width, absolute, relative)) {
                 report(results + first_mismatch, index);
@@ -105,6 +114,9 @@ KERNEL void warpfit_compare(GLOBAL const unsigned char* guarded, Bits guard_byte
                 written = value == value;
             }
         }
+    }
+    if (summed) {
+        ATOMIC_ADD(results + checksum, sum);
     }
     if (written) {
         report(results + first_written, 0);

@@ -11,7 +11,7 @@ constexpr const char* source =
     ;
 
 /// As the kernel's `Result`. All bits set means that nothing was found.
-using Results = std::array<std::uint32_t, 3>;
+using Results = std::array<std::uint32_t, 4>;
 constexpr std::uint32_t nothing = 0xFFFFFFFF;
 
 template <class Plain>
@@ -28,7 +28,7 @@ std::int32_t kind_of(ElementType type) {
 }
 
 Findings read_findings(const Results& results, std::size_t bytes) {
-    Findings findings{.any_written = results[2] != nothing};
+    Findings findings{.any_written = results[2] != nothing, .checksum = results[3]};
     if (results[0] != nothing) {
         findings.mismatch = results[0];
     }
@@ -74,10 +74,11 @@ std::vector<Findings> Checker::compare(const std::vector<Comparison>& comparison
             {Region{one.guarded}, by_value<std::uint64_t>(guard_bytes),
              by_value<std::uint64_t>(one.bytes), by_value<std::uint32_t>(one.guard),
              Region{one.expected != nullptr ? one.expected : one.guarded},
-             by_value<std::uint64_t>(one.expected != nullptr ? one.bytes / width : 0),
+             by_value<std::uint64_t>(one.expected != nullptr || one.summed ? one.bytes / width : 0),
              by_value(kind_of(one.type)), by_value(width), by_value(poison),
              by_value(static_cast<float>(one.absolute)), by_value(static_cast<float>(one.relative)),
-             by_value<std::uint64_t>(on_cpu_ ? 4096 : 1), all_results, by_value(slot)});
+             by_value<std::uint64_t>(on_cpu_ ? 4096 : 1), by_value<std::int32_t>(one.summed),
+             all_results, by_value(slot)});
     }
     device_.finish([] {});
     device_.download(results.data(), all_results);

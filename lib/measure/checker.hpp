@@ -25,6 +25,7 @@ struct Comparison {
     ElementType type = ElementType::uint8;  ///< Not complex.
     double absolute = 0;
     double relative = 0;
+    bool summed = false;  ///< Take a checksum of the array, in place of comparing it.
 };
 
 /// Each is the first of its kind. A place past 2^32 is reported as 2^32 - 2.
@@ -33,6 +34,7 @@ struct Findings {
     /// A damaged byte of the bands, counted from the array's start.
     std::optional<std::int64_t> overrun;
     bool any_written = false;  ///< An element is neither poison nor NaN.
+    std::uint32_t checksum = 0;
 };
 
 /// Compares arrays where they are, with a kernel of its own.

@@ -9,15 +9,11 @@
 #include <thread>
 
 #include "base/error.hpp"
+#include "measure/data_file.hpp"
 #include "measure/elements.hpp"
-#include "measure/npy.hpp"
 
 namespace warpfit {
 namespace {
-
-const ArrayArgument& array_at(const Spec& spec, std::size_t index) {
-    return std::get<ArrayArgument>(spec.arguments.at(index).what);
-}
 
 std::vector<Value> axis_values(const Spec& spec, const Size& size) {
     std::vector<Value> values;
@@ -36,13 +32,6 @@ auto in_field(const Spec& spec, std::size_t index, std::string_view field, Work 
         throw InputError(
             fmt::format("{}: {}: {}", argument_origin(spec, index), field, error.what()));
     }
-}
-
-std::string_view file_elements(const Spec& spec, std::size_t index, std::string_view field,
-                               const std::string& file) {
-    return in_field(spec, index, field, [&] {
-        return npy_elements(spec.files.files.at(file), array_at(spec, index).type, file);
-    });
 }
 
 /// Calls `work(first, last)` on parts of [0, count), on all cores if there is much to do.
@@ -120,27 +109,25 @@ void fill_formula(const Expression& formula, ElementType type, const std::vector
     });
 }
 
-void check_length(const Spec& spec, std::size_t index, std::string_view field,
-                  std::string_view elements, const Size& size) {
-    const auto found =
-        static_cast<std::int64_t>(elements.size() / size_of(array_at(spec, index).type));
-    if (const std::int64_t count = element_count(spec, index, size); found != count) {
-        throw InputError(fmt::format("{}: {}: the file has {} elements, but count is {} at {}",
-                                     argument_origin(spec, index), field, found, count,
-                                     to_string(size)));
-    }
-}
-
 }  // namespace
 
-std::string argument_origin(const Spec& spec, std::size_t index) {
-    return fmt::format("{}: arguments[{}] (\"{}\")", spec.files.origin, index,
-                       spec.arguments.at(index).name);
+const ArrayArgument& array_at(const Spec& spec, std::size_t index) {
+    return std::get<ArrayArgument>(spec.arguments.at(index).what);
 }
 
-std::int64_t element_count(const Spec& spec, std::size_t index, const Size& size) {
+std::string argument_origin(const Spec& spec, std::size_t index) {
+    const Argument& argument = spec.arguments.at(index);
+    return fmt::format("{}: {} (\"{}\")", spec.files.origin, argument.place, argument.name);
+}
+
+std::int64_t element_count(const Spec& spec, std::size_t index, const Size& size,
+                           std::span<const Value> values) {
+    if (values.empty()) {
+        return element_count(spec, index, size,
+                             spec.rules.bind(size, spec.default_config, typical_device));
+    }
     return in_field(spec, index, "count", [&] {
-        const std::int64_t count = array_at(spec, index).count.integer(axis_values(spec, size));
+        const std::int64_t count = array_at(spec, index).count.integer(values);
         if (count < 1 || count > std::int64_t{1} << 48) {
             throw InputError(
                 fmt::format("it is {} at {}, and must be from 1 to 2^48", count, to_string(size)));
@@ -155,16 +142,10 @@ std::int64_t element_count(const Spec& spec, std::size_t index, const Size& size
     });
 }
 
-std::vector<char> initial_data(const Spec& spec, std::size_t index, const Size& size) {
+std::vector<char> generated_data(const Spec& spec, std::size_t index, const Size& size,
+                                 std::int64_t count) {
     const ArrayArgument& array = array_at(spec, index);
-    std::vector<char> data(element_count(spec, index, size) * size_of(array.type));
-    if (const auto* file = std::get_if<FileFill>(&array.fill)) {
-        const std::string_view elements = file_elements(spec, index, "fill", file->file);
-        for (std::size_t at = 0; at < data.size() && !elements.empty(); at += elements.size()) {
-            elements.copy(&data[at], data.size() - at);
-        }
-        return data;
-    }
+    std::vector<char> data(count * size_of(array.type));
     in_field(spec, index, "fill", [&] {
         const std::vector<Value> axes = axis_values(spec, size);
         if (const auto* random = std::get_if<RandomFill>(&array.fill)) {
@@ -176,41 +157,22 @@ std::vector<char> initial_data(const Spec& spec, std::size_t index, const Size& 
     return data;
 }
 
-std::optional<std::string_view> reference_data(const Spec& spec, std::size_t index) {
-    const auto& file = array_at(spec, index).reference;
-    return file ? std::optional(file_elements(spec, index, "reference", *file)) : std::nullopt;
-}
-
 std::string value_bytes(const Spec& spec, std::size_t index, std::span<const Value> values) {
     const auto& argument = std::get<ValueArgument>(spec.arguments.at(index).what);
     std::string bytes = argument.literal;
     bytes.resize(argument.bytes);
     for (const ValueField& field : argument.fields) {
-        in_field(spec, index, argument.fields.size() > 1 ? field.name : "value",
+        in_field(spec, index, is_scalar(argument) ? "value" : field.name,
                  [&] { store_value(field.type, field.value, values, &bytes.at(field.offset)); });
     }
     return bytes;
 }
 
-bool references_apply(const Spec& spec, const Size& size) {
-    return size == spec.sizes || std::ranges::any_of(spec.arguments, [](const Argument& argument) {
-               const auto* array = std::get_if<ArrayArgument>(&argument.what);
-               return array != nullptr && std::holds_alternative<FileFill>(array->fill);
-           });
-}
-
-void check_files(const Spec& spec, const Size& size) {
-    for (std::size_t index = 0; index < spec.arguments.size(); ++index) {
-        if (const auto* array = std::get_if<ArrayArgument>(&spec.arguments[index].what)) {
-            if (const auto* file = std::get_if<FileFill>(&array->fill)) {
-                check_length(spec, index, "fill", file_elements(spec, index, "fill", file->file),
-                             size);
-            }
-            if (array->reference && references_apply(spec, size)) {
-                check_length(spec, index, "reference", *reference_data(spec, index), size);
-            }
-        }
-    }
+bool is_checked_by_checksum(const Spec& spec, std::size_t index, const Size& size) {
+    constexpr std::uint64_t most_copied_bytes = std::uint64_t{256} << 20;
+    const ArrayArgument& array = array_at(spec, index);
+    return array.access == Access::read && !array.layout && fill_file(spec, index, size) &&
+           element_count(spec, index, size) * size_of(array.type) > most_copied_bytes;
 }
 
 std::int64_t check_arguments(const Spec& spec, const Size& size, const DeviceInfo& device) {
@@ -221,9 +183,10 @@ std::int64_t check_arguments(const Spec& spec, const Size& size, const DeviceInf
         if (std::holds_alternative<ValueArgument>(what)) {
             value_bytes(spec, index, values);
         } else if (const auto* array = std::get_if<ArrayArgument>(&what)) {
-            const int copies =
-                1 + (array->access == Access::read_write ? 2 : 1) * (array->layout ? 2 : 1);
-            needed += copies * element_count(spec, index, size) *
+            const int others =
+                (array->access == Access::read_write ? 2 : 1) * (array->layout ? 2 : 1);
+            const int copies = is_checked_by_checksum(spec, index, size) ? 1 : 1 + others;
+            needed += copies * element_count(spec, index, size, values) *
                       static_cast<std::int64_t>(size_of(array->type));
         }
     }

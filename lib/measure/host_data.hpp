@@ -12,26 +12,24 @@
 /// names the spec and the argument, whose place in the spec is `index`.
 namespace warpfit {
 
+const ArrayArgument& array_at(const Spec& spec, std::size_t index);
+
 /// `blur/kernel.json: arguments[1] ("image")`
 std::string argument_origin(const Spec& spec, std::size_t index);
 
-std::int64_t element_count(const Spec& spec, std::size_t index, const Size& size);
+/// `values` are those of LaunchRules::bind(); without them, the default config's.
+std::int64_t element_count(const Spec& spec, std::size_t index, const Size& size,
+                           std::span<const Value> values = {});
 
-/// What an array holds before each run; the same in every process. A file is repeated or cut to
-/// fit.
-std::vector<char> initial_data(const Spec& spec, std::size_t index, const Size& size);
+/// What an array that no file fills holds before each run; the same in every process.
+std::vector<char> generated_data(const Spec& spec, std::size_t index, const Size& size,
+                                 std::int64_t count);
 
-/// The elements of an array's `reference` file; nothing if it has none.
-std::optional<std::string_view> reference_data(const Spec& spec, std::size_t index);
-
-/// A scalar or struct. `values` are those of LaunchRules::bind().
+/// A scalar or struct, with null pointers. `values` are those of LaunchRules::bind().
 std::string value_bytes(const Spec& spec, std::size_t index, std::span<const Value> values);
 
-/// Whether `reference` files describe this size: it is the spec's own, or input files fix it.
-bool references_apply(const Spec& spec, const Size& size);
-
-/// Checks that `fill` and `reference` files have the right type and length for the size.
-void check_files(const Spec& spec, const Size& size);
+/// Whether an input is too large to keep a second copy of. Its file and a checksum stand in.
+bool is_checked_by_checksum(const Spec& spec, std::size_t index, const Size& size);
 
 /// Checks that values fit their types, and that the device has room. Returns the bytes of device
 /// memory that a sweep needs.

@@ -19,13 +19,14 @@ std::function<void()> plan_steps(const PipelineParts& parts, const std::vector<S
     };
     std::vector<Planned> planned;
     for (const Step& step : steps) {
-        Kernel& kernel = parts.load(step.entry);
+        const std::string& entry = step.entry.at(parts.info.device_class.backend);
+        Kernel& kernel = parts.load(entry);
         Trial facts{.config = first.config, .resources = kernel.resources()};
         auto obstacle = step_mismatch(parts.spec, step, kernel.parameter_sizes());
         obstacle =
             obstacle ? obstacle : plan_launch(kernel, parts.info, step.rules, parts.size, facts);
         if (obstacle) {
-            throw Failure(step.entry + ": " + *obstacle);
+            throw Failure(entry + ": " + *obstacle);
         }
         if (describe_first && planned.empty()) {
             first = facts;

@@ -46,12 +46,12 @@ bool same_kind(ElementType a, ElementType b) {
 
 bool fits(const Argument& argument, const Parameter& parameter) {
     if (const auto* value = std::get_if<ValueArgument>(&argument.what)) {
-        if (value->memory == Memory::constant || value->fields.empty()) {
+        if (value->memory == Memory::constant || !value->literal.empty()) {
             return true;
         }
         return !parameter.is_pointer &&
                (!parameter.number ||
-                (value->fields.size() == 1 && same_kind(value->fields[0].type, *parameter.number)));
+                (is_scalar(*value) && same_kind(value->fields[0].type, *parameter.number)));
     }
     const auto* array = std::get_if<ArrayArgument>(&argument.what);
     if (array == nullptr) {
@@ -71,9 +71,9 @@ std::string describe(const Argument& argument) {
         return fmt::format("an array of {}", to_string(array->type));
     }
     if (const auto* value = std::get_if<ValueArgument>(&argument.what)) {
-        return value->fields.size() == 1
+        return is_scalar(*value)
                    ? fmt::format("one {}", to_string(value->fields[0].type))
-                   : fmt::format("{}{} bytes", value->fields.empty() ? "" : "a struct of ",
+                   : fmt::format("{}{} bytes", value->literal.empty() ? "a struct of " : "",
                                  value->bytes);
     }
     return "local memory";
@@ -85,21 +85,6 @@ std::size_t parameter_size(const Argument& argument) {
 }
 
 }  // namespace
-
-bool is_variable(const Argument& argument, Backend backend) {
-    const auto* array = std::get_if<ArrayArgument>(&argument.what);
-    const auto* value = std::get_if<ValueArgument>(&argument.what);
-    return backend != Backend::opencl && ((array != nullptr && array->memory == Memory::constant) ||
-                                          (value != nullptr && value->memory == Memory::constant));
-}
-
-bool is_parameter(const Argument& argument, Backend backend) {
-    if (const auto* array = std::get_if<ArrayArgument>(&argument.what); array && array->address) {
-        return false;
-    }
-    return backend == Backend::opencl || (!is_variable(argument, backend) &&
-                                          !std::holds_alternative<LocalArgument>(argument.what));
-}
 
 std::optional<std::string> signature_mismatch(
     const Spec& spec, Backend backend, const std::optional<std::vector<std::string>>& types,
@@ -115,7 +100,8 @@ std::optional<std::string> signature_mismatch(
     }
     const std::size_t count = types ? types->size() : sizes ? sizes->size() : passed.size();
     if (count != passed.size() || (sizes && sizes->size() != count)) {
-        return fmt::format("arguments: {} are passed, but {}{} takes {}", passed.size(), spec.entry,
+        return fmt::format("arguments: {} are passed, but {}{} takes {}", passed.size(),
+                           spec.entry.at(backend),
                            types ? fmt::format("({})", fmt::join(*types, ", ")) : "", count);
     }
     for (std::size_t place = 0; place < count; ++place) {

@@ -8,11 +8,6 @@
 
 namespace warpfit {
 
-/// Whether the argument is one of the kernel's parameters on this back end.
-bool is_parameter(const Argument& argument, Backend backend);
-/// Whether it sets a variable of the kernel's module instead.
-bool is_variable(const Argument& argument, Backend backend);
-
 /// How the spec's arguments differ from the compiled kernel's parameters, of which the compiler may
 /// have told the types, and the driver the sizes. Nothing if they agree as far as is known.
 std::optional<std::string> signature_mismatch(const Spec& spec, Backend backend,

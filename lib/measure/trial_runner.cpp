@@ -49,8 +49,7 @@ TrialRunner::TrialRunner(std::unique_ptr<Device> device, DeviceInfo info, Spec s
 void TrialRunner::prepare(const Problem& problem) {
     queue_run_ = nullptr;
     size_ = problem.size;
-    workload_.emplace(*device_, info_.device_class.backend, checker_, spec_, size_,
-                      problem.use_references);
+    workload_.emplace(*device_, info_.device_class.backend, checker_, spec_, size_);
     cache_flush_ =
         problem.cache == CacheMode::cold ? device_->allocate(flush_bytes(info_)) : nullptr;
 }
@@ -84,9 +83,12 @@ Selection TrialRunner::select(const Config& config, const Compiled& compiled) {
 
 std::optional<std::string> TrialRunner::plan(const Config& config, const Compiled& compiled,
                                              Selection& selection) {
-    workload_->arrange(config);
-    const auto arguments = workload_->arguments(spec_.rules.bind(size_, config, facts_of(info_)));
+    DeviceFacts facts = facts_of(info_);
+    const auto arrange = [&] {
+        return workload_->arguments(config, spec_.rules.bind(size_, config, facts));
+    };
     if (!spec_.alternatives.empty()) {
+        const auto arguments = arrange();
         const auto load_entry = [&](const std::string& entry) -> Kernel& {
             Variant variant = compiled.variant.value();
             const auto lowered = variant.globals.find(entry);
@@ -114,7 +116,8 @@ std::optional<std::string> TrialRunner::plan(const Config& config, const Compile
     if (config == spec_.default_config) {
         selection.suggested_block = kernel.suggested_block(launch.shared_bytes);
     }
-    queue_run_ = [this, &kernel, launch, parameters = workload_->bind(kernel, arguments)] {
+    facts.blocks_per_sm = selection.trial.blocks_per_sm;
+    queue_run_ = [this, &kernel, launch, parameters = workload_->bind(kernel, arrange())] {
         device_->launch(kernel, launch, parameters);
     };
     return std::nullopt;
@@ -165,12 +168,12 @@ Verification TrialRunner::verify(bool adopt) {
     Verification verification;
     if (adopt) {
         workload_->adopt_outputs();
+        verification.unchanged = workload_->unchanged_outputs();
     }
     if (auto mismatch = workload_->mismatch()) {
         verification.status = TrialStatus::wrong_output;
         verification.reason = std::move(*mismatch);
     }
-    verification.unwritten = workload_->unwritten();
     verification.time_us = times.empty() ? sample(1).times_us.front() : times.front();
     return verification;
 }

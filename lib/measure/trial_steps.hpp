@@ -11,7 +11,6 @@ namespace warpfit {
 struct Problem {
     Size size;
     CacheMode cache = CacheMode::warm;
-    bool use_references = false;  ///< The spec's `reference` files describe this size.
 
     bool operator==(const Problem&) const = default;
 };
@@ -27,7 +26,7 @@ struct Verification {
     TrialStatus status = TrialStatus::ok;
     std::string reason;
     double time_us = 0;
-    std::vector<std::string> unwritten;  ///< Outputs that hold nothing but poison and NaN.
+    std::vector<std::string> unchanged;  ///< When adopting: the outputs that prove nothing.
 };
 
 struct Samples {

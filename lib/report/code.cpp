@@ -20,11 +20,7 @@ std::string define_lines(const Config& defines) {
 std::vector<std::string> parameter_names(const Spec& spec) {
     std::vector<std::string> names;
     for (const Argument& argument : spec.arguments) {
-        const auto* array = std::get_if<ArrayArgument>(&argument.what);
-        const auto* value = std::get_if<ValueArgument>(&argument.what);
-        const bool passed = (array != nullptr && array->memory != Memory::constant) ||
-                            (value != nullptr && value->memory != Memory::constant);
-        if (passed) {
+        if (is_parameter(argument, Backend::cuda)) {
             names.push_back(argument.name);
         }
     }
@@ -54,8 +50,8 @@ std::string chevron_launch(const Spec& spec, Backend backend, const Trial& winne
     const Launch& launch = winner.launch;
     std::string text;
     const auto set = [&](std::string_view attribute, std::int64_t value) {
-        text += fmt::format("cudaFuncSetAttribute({}, cudaFuncAttribute{}, {});\n", spec.entry,
-                            attribute, value);
+        text += fmt::format("cudaFuncSetAttribute({}, cudaFuncAttribute{}, {});\n",
+                            spec.entry.at(backend), attribute, value);
     };
     if (backend == Backend::cuda &&
         launch.shared_bytes + winner.resources.static_shared > shared_without_opt_in) {
@@ -65,7 +61,7 @@ std::string chevron_launch(const Spec& spec, Backend backend, const Trial& winne
         set("PreferredSharedMemoryCarveout", launch.carveout_percent);
     }
     return text + fmt::format("dim3 grid({}), block({});\n{}<<<grid, block, {}, stream>>>({});",
-                              listed(launch.grid), listed(launch.block), spec.entry,
+                              listed(launch.grid), listed(launch.block), spec.entry.at(backend),
                               launch.shared_bytes, fmt::join(parameter_names(spec), ", "));
 }
 
@@ -80,7 +76,7 @@ std::string client_launch(const Spec& spec, Backend backend) {
     std::vector<std::string> arguments = {fmt::format("{{{}}}", fmt::join(axes, ", "))};
     for (const Argument& argument : spec.arguments) {
         // The client sets local memory by itself, and copies the device's variables.
-        if (!std::holds_alternative<LocalArgument>(argument.what)) {
+        if (is_parameter(argument, Backend::cuda) || is_variable(argument, Backend::cuda)) {
             arguments.push_back(argument.name);
         }
     }
@@ -124,7 +120,9 @@ std::vector<Snippet> code_to_copy(const std::optional<Spec>& spec, Backend backe
                  (backend == Backend::opencl ? opencl_launch(*spec, launch)
                                              : chevron_launch(*spec, backend, winner))});
     }
-    snippets.push_back({"At any size, through the client", client_launch(*spec, backend)});
+    snippets.push_back({compares_output(*spec) ? "At any size, through the client"
+                                               : "Once it is pinned, through the client",
+                        client_launch(*spec, backend)});
     return snippets;
 }
 

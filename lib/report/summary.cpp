@@ -14,7 +14,7 @@ std::string why_stale(const Series& series, const std::optional<DeviceInfo>& dev
     for (const auto& [what, then, now] :
          {std::tuple("driver", series.driver_version, device->driver_version),
           std::tuple("compiler", series.compiler_version, device->compiler_version)}) {
-        if (!then.empty() && !now.empty() && then != now) {
+        if (!then.empty() && !now.empty() && version_changed(then, now)) {
             return fmt::format("It was measured with {} {}, and the device now has {}.", what, then,
                                now);
         }

@@ -40,15 +40,22 @@ TrustFlag contention_flag(const Trial& best, const TrialTable& table) {
                         table.rows.size(), best.contended ? ", the winner's among them" : "")};
 }
 
-TrustFlag output_flag(const TrialTable& table) {
-    const auto wrong = std::ranges::count(table.rows, TrialStatus::wrong_output, &TrialRow::status);
-    if (wrong == 0) {
-        return {"output", ok, "Every timed config gave the reference output."};
+TrustFlag output_flag(const Series& series, const TrialTable& table,
+                      const std::optional<Spec>& spec) {
+    std::vector<std::string> doubts =
+        series.verdict ? series.verdict->notes : std::vector<std::string>();
+    if (doubts.empty() && spec && !compares_output(*spec)) {
+        doubts.emplace_back("No output is compared, so nothing shows that a config is right.");
     }
-    return {"output", warning,
+    if (const auto wrong =
+            std::ranges::count(table.rows, TrialStatus::wrong_output, &TrialRow::status)) {
+        doubts.push_back(
             fmt::format("{} of the configs gave wrong output and {} left out; the kernel may have "
                         "a bug, or lack a constraint.",
-                        wrong, wrong == 1 ? "was" : "were")};
+                        wrong, wrong == 1 ? "was" : "were"));
+    }
+    return doubts.empty() ? TrustFlag{"output", ok, "Every timed config gave the reference output."}
+                          : TrustFlag{"output", warning, fmt::to_string(fmt::join(doubts, " "))};
 }
 
 TrustFlag awkward_flag(AwkwardCheck check) {
@@ -85,7 +92,9 @@ std::vector<std::string> at_upper_edge(const Config& winner, const Spec& spec) {
 
 void add_winner_flags(std::vector<TrustFlag>& flags, const Trial& best,
                       const std::optional<Spec>& spec) {
-    flags.push_back(awkward_flag(best.awkward));
+    if (!spec || compares_output(*spec)) {
+        flags.push_back(awkward_flag(best.awkward));
+    }
     if (best.timing.samples > 1 && best.timing.low_us > 0) {
         flags.push_back(interval_flag(best.timing));
     }
@@ -118,7 +127,7 @@ std::vector<TrustFlag> trust_flags(const SeriesSummary& summary, const TrialTabl
                          "No sweep has found a winner yet. The same `warpfit tune` resumes it."});
     }
     if (summary.best) {
-        flags.push_back(output_flag(table));
+        flags.push_back(output_flag(series, table, spec));
         flags.push_back(contention_flag(*summary.best, table));
         flags.push_back(timer_flag(series.key.timer));
         flags.push_back(cache_flag(series.key.cache));

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/device.hpp"
 #include "core/element_type.hpp"
 #include "expression/expression.hpp"
 
@@ -13,6 +14,10 @@ namespace warpfit {
 
 /// `scratch` is written by the kernel and restored before each run, but never compared.
 enum class Access { read, write, read_write, scratch };
+
+/// How an output is compared with its reference. `sum` and `sorted` suit outputs whose order or
+/// number of elements follows the config, such as one partial sum for each block.
+enum class Compare { elements, sum, sorted, none };
 
 enum class Memory {
     global,    ///< A buffer whose address is a kernel parameter.
@@ -31,11 +36,13 @@ struct RandomFill {
 struct FormulaFill {
     Expression formula;
 };
-/// A .npy file, by its name in SpecFiles::files.
+/// A .npy file, by its name in SpecFiles.
 struct FileFill {
     std::string file;
 };
-using Fill = std::variant<RandomFill, FormulaFill, FileFill>;
+/// Only the spec's data sets have the array's elements.
+struct DatasetFill {};
+using Fill = std::variant<RandomFill, FormulaFill, FileFill, DatasetFill>;
 
 /// An element matches if |got - expected| <= absolute + relative * |expected|.
 struct Tolerance {
@@ -52,19 +59,27 @@ struct Layout {
 
 struct ArrayArgument {
     ElementType type = ElementType::float32;
-    Expression count;  ///< Sees only the axes, as do random bounds.
+    Expression count;           ///< Parsed against LaunchRules::names().
+    bool count_varies = false;  ///< The count uses more than the axes, so it follows the config.
     Access access = Access::read;
     Memory memory = Memory::global;
     Fill fill;
+    bool states_fill = false;  ///< The spec gives `fill`, for the sizes that have no data set.
+    Compare compare = Compare::elements;
     Tolerance tolerance;
     std::optional<std::string> reference;  ///< A .npy file with the expected output.
     std::optional<Layout> layout;
     /// Captured memory lies at this device address, and is no parameter: pointers lead to it.
     std::optional<std::uint64_t> address;
+    bool in_struct = false;  ///< A struct's field points to it, so it is no parameter itself.
 };
 
 inline bool is_output(const ArrayArgument& array) {
     return array.access == Access::write || array.access == Access::read_write;
+}
+
+inline bool is_compared(const ArrayArgument& array) {
+    return is_output(array) && array.compare != Compare::none;
 }
 
 /// One scalar of a value argument.
@@ -75,20 +90,37 @@ struct ValueField {
     Expression value;        ///< Parsed against LaunchRules::names(), without `blocks_per_sm`.
 };
 
-/// A scalar (one field) or a struct, passed by value.
+/// One pointer of a struct.
+struct PointerField {
+    std::size_t offset = 0;
+    std::size_t array = 0;  ///< The place among the spec's arguments of the array that it leads to.
+};
+
+/// A scalar, a fixed array or a struct, passed by value. Nested structs are flattened.
 struct ValueArgument {
     std::vector<ValueField> fields;
+    std::vector<PointerField> pointers;
     std::size_t bytes = 0;           ///< With trailing padding.
     Memory memory = Memory::global;  ///< `constant` sets a variable instead of a parameter.
     std::string literal;  ///< Without fields: the bytes themselves, of a type that is not known.
 };
 
+inline bool is_scalar(const ValueArgument& value) {
+    return value.fields.size() == 1 && value.bytes == size_of(value.fields[0].type);
+}
+
 /// `{"name": "tile", "memory": "local"}`
 struct LocalArgument {};
 
 struct Argument {
-    std::string name;
+    std::string name;  ///< `mesh.row` for an array that a struct's field points to.
     std::variant<ArrayArgument, ValueArgument, LocalArgument> what;
+    std::string place;  ///< In the spec, for messages: `arguments[0].fields[2]`.
 };
+
+/// Whether the argument is one of the kernel's parameters on this back end.
+bool is_parameter(const Argument& argument, Backend backend);
+/// Whether it sets a variable of the kernel's module instead.
+bool is_variable(const Argument& argument, Backend backend);
 
 }  // namespace warpfit

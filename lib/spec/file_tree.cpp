@@ -6,6 +6,8 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/mapped_file.hpp"
 #include "base/text.hpp"
 
 namespace warpfit {
@@ -17,10 +19,25 @@ constexpr std::size_t max_files = 1024;
 constexpr std::size_t max_path_length = 1024;
 constexpr std::uint64_t max_text_bytes = std::uint64_t{16} << 20;
 constexpr std::uint64_t max_total_bytes = std::uint64_t{512} << 20;
+/// A data file up to this size is stored with the spec, which then outlives it.
+constexpr std::uint64_t max_embedded_data_bytes = std::uint64_t{16} << 20;
 constexpr std::string_view spec_copy = "/kernel.json";
 
 bool is_inside(const std::string& path, const std::string& folder) {
     return folder.empty() || path.starts_with(folder + "/");
+}
+
+/// Shortens `root` until it is `path` or holds it.
+void widen(std::string& root, const std::string& path) {
+    while (path != root && !is_inside(path, root)) {
+        root.resize(folder_of(root).size());
+    }
+}
+
+void check_npy(std::string_view bytes, std::string_view name) {
+    if (!bytes.starts_with("\x93NUMPY")) {
+        throw InputError(fmt::format("{} is not a .npy file; write it with numpy.save", name));
+    }
 }
 
 }  // namespace
@@ -63,14 +80,21 @@ std::string normalised_text(std::string_view text) {
 }
 
 FileTree::FileTree(const fs::path& folder, std::map<std::string, std::string> given)
-    : on_disk_(true), folder_(fs::canonical(folder.empty() ? "." : folder).relative_path()) {
+    : on_disk_(true),
+      trust_(Trust::local),
+      folder_(fs::canonical(folder.empty() ? "." : folder).relative_path()),
+      root_(folder_) {
     for (auto& [name, bytes] : given) {
         unused_[join_path(folder_, name).value()] = std::move(bytes);
     }
 }
 
-FileTree::FileTree(std::map<std::string, std::string> upload)
-    : on_disk_(false), unused_(std::move(upload)) {
+FileTree::FileTree(std::map<std::string, std::string> files,
+                   std::map<std::string, LinkedFile> linked, Trust trust)
+    : on_disk_(false), trust_(trust), unused_(std::move(files)) {
+    if (trust == Trust::local) {
+        unused_links_ = std::move(linked);
+    }
     if (unused_.size() > max_files + 1) {
         throw InputError(fmt::format("more than {} files", max_files));
     }
@@ -97,6 +121,35 @@ std::string FileTree::shown(const std::string& path) const {
     return folder_.empty() ? path : fs::path(path).lexically_relative(folder_).string();
 }
 
+std::optional<std::string> FileTree::locate(std::string_view name) {
+    const bool absolute = name.starts_with('/');
+    auto path = absolute ? join_path("", name.substr(1)) : join_path(folder_, name);
+    if (!path) {
+        return std::nullopt;
+    }
+    // An upload may keep its author's absolute names, but only for what came with it.
+    if (absolute && trust_ == Trust::uploaded) {
+        const auto is_meant = [&](const auto& file) {
+            return file.first == *path || is_inside(file.first, *path);
+        };
+        if (folder_.empty() ||
+            (std::ranges::none_of(unused_, is_meant) && std::ranges::none_of(used_, is_meant))) {
+            return std::nullopt;
+        }
+    }
+    widen(root_, absolute ? "" : *path);
+    return path;
+}
+
+std::optional<std::string> FileTree::locate_on_disk(std::string_view name) {
+    const bool absolute = name.starts_with('/');
+    const auto path = absolute ? join_path("", name.substr(1)) : join_path(folder_, name);
+    if (!absolute) {
+        root_.clear();  // Only then do the stored paths tell where the spec's folder is.
+    }
+    return path && trust_ == Trust::local ? std::optional("/" + *path) : std::nullopt;
+}
+
 std::optional<std::string> FileTree::take(const std::string& path, std::uint64_t max_bytes) {
     if (on_disk_ && !unused_.contains(path)) {
         std::error_code ignored;
@@ -120,8 +173,10 @@ const std::string* FileTree::find(const std::string& path, Content content) {
         }
         used_bytes_ += bytes->size();
         if (used_.size() == max_files || used_bytes_ > max_total_bytes) {
-            throw InputError(fmt::format("a kernel may have {} files, of {} MiB in all", max_files,
-                                         max_total_bytes >> 20));
+            throw InputError(fmt::format(
+                "a kernel may have {} files, of {} MiB in all; name a large library's include "
+                "folder with -isystem, which leaves its headers out",
+                max_files, max_total_bytes >> 20));
         }
         known = used_.emplace(path, std::move(*bytes)).first;
     }
@@ -137,14 +192,19 @@ const std::string* FileTree::find(const std::string& path, Content content) {
     return &known->second;
 }
 
-std::string FileTree::require(std::string_view name, Content content) {
-    const auto path = join_path(folder_, name);
+std::string FileTree::require_path(std::string_view name) {
+    auto path = locate(name);
     if (!path) {
         throw InputError(fmt::format(
             "\"{:.128}\" must be a relative path among the kernel's files, with forward slashes",
             printable(name)));
     }
-    if (find(*path, content) == nullptr) {
+    return std::move(*path);
+}
+
+std::string FileTree::require(std::string_view name, Content content) {
+    std::string path = require_path(name);
+    if (find(path, content) == nullptr) {
         std::vector<std::string> siblings;
         siblings.reserve(unused_.size());
         std::error_code ignored;
@@ -152,30 +212,66 @@ std::string FileTree::require(std::string_view name, Content content) {
             siblings.push_back(shown(file.first));
         }
         for (const auto& entry :
-             fs::directory_iterator(on_disk_ ? "/" + std::string(folder_of(*path)) : "", ignored)) {
+             fs::directory_iterator(on_disk_ ? "/" + std::string(folder_of(path)) : "", ignored)) {
             siblings.push_back(shown(entry.path().relative_path()));
         }
         throw InputError(
-            fmt::format("there is no file \"{}\"{}", name, did_you_mean(shown(*path), siblings)));
+            fmt::format("there is no file \"{}\"{}", name, did_you_mean(shown(path), siblings)));
     }
-    return *path;
+    return path;
 }
 
-std::map<std::string, std::string> FileTree::release(const std::string& spec_text) && {
-    std::string root = on_disk_ ? folder_ : "";
-    for (const auto& file : used_) {
-        while (!is_inside(file.first, root)) {
-            root.resize(folder_of(root).size());
-        }
+bool FileTree::take_link(const std::string& path) {
+    links_.insert(unused_links_.extract(path));
+    return links_.contains(path);
+}
+
+std::string FileTree::require_data(std::string_view name) {
+    std::string path = require_path(name);
+    std::error_code absent;
+    const bool large = on_disk_ && !unused_.contains(path) && !used_.contains(path) &&
+                       fs::file_size("/" + path, absent) > max_embedded_data_bytes && !absent;
+    if (large && !links_.contains(path)) {
+        check_npy(MappedFile("/" + path).bytes(), name);
+        links_[path] = {"/" + path, file_hash("/" + path)};
     }
-    if (root != folder_) {
+    if (!take_link(path)) {
+        check_npy(bytes(require(name, Content::binary)), name);
+    }
+    return path;
+}
+
+std::string FileTree::link_data(std::string_view name) {
+    std::string path = require_path(name);
+    if (on_disk_ && !unused_.contains(path) && !used_.contains(path)) {
+        links_.try_emplace(path, LinkedFile{"/" + path});
+    } else if (!take_link(path)) {
+        find(path, Content::binary);
+    }
+    return path;
+}
+
+std::string FileTree::hash_of(const std::string& path) const {
+    const auto link = links_.find(path);
+    return link != links_.end() ? link->second.hash : content_hash(bytes(path));
+}
+
+SpecFiles FileTree::release(const std::string& spec_text) && {
+    for (const auto& file : used_) {
+        widen(root_, file.first);
+    }
+    if (root_ != folder_) {
         used_[folder_ + std::string(spec_copy)] = spec_text;
     }
-    std::map<std::string, std::string> files;
+    const std::size_t skipped = root_.empty() ? 0 : root_.size() + 1;
+    SpecFiles released;
     for (auto& [path, bytes] : used_) {
-        files[path.substr(root.empty() ? 0 : root.size() + 1)] = std::move(bytes);
+        released.files[path.substr(skipped)] = std::move(bytes);
     }
-    return files;
+    for (auto& [path, link] : links_) {
+        released.linked[path.substr(std::min(skipped, path.size()))] = std::move(link);
+    }
+    return released;
 }
 
 }  // namespace warpfit

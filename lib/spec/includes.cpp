@@ -161,16 +161,25 @@ void refuse_assembler_includes(std::string_view text) {
     }
 }
 
-void scan(const Spliced& source, std::vector<Include>& includes) {
+void scan(const Spliced& source, Trust trust, std::vector<Include>& includes) {
     const std::string_view text = source.text;
-    refuse_assembler_includes(text);
+    if (trust == Trust::uploaded) {
+        refuse_assembler_includes(text);
+    }
     for (auto at = text.find_first_of("#%_"); at != npos; at = text.find_first_of("#%_", at + 1)) {
         const std::string_view rest = text.substr(at);
         std::optional<Include> include;
-        if (rest.starts_with('#') || rest.starts_with("%:")) {
-            include = directive(text, at);
-        } else if (rest.starts_with("__has_")) {
-            include = probe(text, at);
+        try {
+            if (rest.starts_with('#') || rest.starts_with("%:")) {
+                include = directive(text, at);
+            } else if (rest.starts_with("__has_")) {
+                include = probe(text, at);
+            }
+        } catch (const InputError&) {
+            if (trust == Trust::uploaded) {
+                throw;
+            }
+            include.emplace();
         }
         if (include) {
             include->plain = is_plain(source, at, include->name);
@@ -182,9 +191,30 @@ void scan(const Spliced& source, std::vector<Include>& includes) {
     }
 }
 
-/// The kernel's own file that the compiler will find for a name, if there is one.
-std::optional<std::string> resolve(FileTree& tree, const std::string& includer,
-                                   const Include& include, std::vector<std::string> folders) {
+/// The project's file that the compiler will find for a name, if there is one.
+std::optional<std::string> resolve_local(FileTree& tree, const std::string& includer,
+                                         const Include& include, std::vector<std::string> folders) {
+    if (include.quoted) {
+        folders.emplace(folders.begin(), folder_of(includer));
+    }
+    if (include.name.starts_with('/')) {
+        const bool own = !is_system_path(include.name);
+        const auto path = own ? tree.locate(include.name) : std::nullopt;
+        return path && tree.find(*path, FileTree::Content::text) != nullptr ? path : std::nullopt;
+    }
+    for (const std::string& folder : folders) {
+        auto path = join_path(folder, include.name);
+        if (path && tree.find(*path, FileTree::Content::text) != nullptr) {
+            return path;
+        }
+    }
+    return std::nullopt;
+}
+
+/// The same for an upload, whose names may lead nowhere but to its files and the toolkit's.
+std::optional<std::string> resolve_uploaded(FileTree& tree, const std::string& includer,
+                                            const Include& include,
+                                            std::vector<std::string> folders) {
     std::string_view descent = include.name;
     while (descent.starts_with("../") || descent.starts_with("./")) {
         descent.remove_prefix(descent.find('/') + 1);
@@ -217,30 +247,58 @@ std::optional<std::string> resolve(FileTree& tree, const std::string& includer,
     return std::nullopt;
 }
 
+/// The quoted text in each line that starts with `head`, as in `#define KERNEL "tiled.cuh"`.
+void add_quoted_names(std::string_view text, std::string_view head, std::vector<Include>& names) {
+    for (const std::string_view line : split(text, '\n')) {
+        if (const auto parts = split(line, '"');
+            parts.size() == 3 && trim(line).starts_with(head)) {
+            names.push_back({std::string(parts[1]), /*quoted=*/true});
+        }
+    }
+}
+
+/// What a file includes. Where a macro gives a name, it may be any that has been defined so far.
+std::vector<Include> includes_of(const FileTree& tree, const std::string& includer,
+                                 const std::vector<std::string>& files,
+                                 const std::vector<std::string>& options) {
+    std::vector<Include> includes = find_includes(tree.bytes(includer), tree.trust());
+    if (tree.trust() == Trust::local && std::ranges::count(includes, "", &Include::name) > 0) {
+        for (const std::string& file : files) {
+            add_quoted_names(tree.bytes(file), "#define", includes);
+        }
+        for (const std::string& option : options) {
+            add_quoted_names(option, "-D", includes);
+        }
+    }
+    return includes;
+}
+
 }  // namespace
 
-std::vector<Include> find_includes(std::string_view text) {
+std::vector<Include> find_includes(std::string_view text, Trust trust) {
     for (const std::string_view trigraph : {"?\?=", "?\?/"}) {
-        if (const auto at = text.find(trigraph); at != npos) {
+        if (const auto at = text.find(trigraph); at != npos && trust == Trust::uploaded) {
             refuse(text, at, "trigraphs are not allowed");
         }
     }
     std::vector<Include> includes;
     const Spliced strict = splice(text, "");
-    scan(strict, includes);
+    scan(strict, trust, includes);
     if (const Spliced lenient = splice(text, " \t\f\v"); lenient.text != strict.text) {
-        scan(lenient, includes);
+        scan(lenient, trust, includes);
     }
     return includes;
 }
 
-std::vector<std::string> gather_headers(FileTree& tree, const std::string& source,
-                                        const std::vector<std::string>& include_folders) {
-    std::vector<std::string> files = {source};
+std::vector<std::string> gather_headers(FileTree& tree, const std::vector<std::string>& sources,
+                                        const std::vector<std::string>& include_folders,
+                                        const std::vector<std::string>& options) {
+    const auto resolve = tree.trust() == Trust::local ? resolve_local : resolve_uploaded;
+    std::vector<std::string> files = sources;
     for (std::size_t next = 0; next < files.size(); ++next) {
         const std::string includer = files[next];
         try {
-            for (const Include& include : find_includes(tree.bytes(includer))) {
+            for (const Include& include : includes_of(tree, includer, files, options)) {
                 const auto header = resolve(tree, includer, include, include_folders);
                 if (header && std::ranges::find(files, *header) == files.end()) {
                     files.push_back(*header);
@@ -250,8 +308,21 @@ std::vector<std::string> gather_headers(FileTree& tree, const std::string& sourc
             throw InputError(fmt::format("{}: {}", tree.shown(includer), error.what()));
         }
     }
-    files.erase(files.begin());
+    files.erase(files.begin(), files.begin() + std::ssize(sources));
     return files;
+}
+
+bool is_system_path(const std::filesystem::path& path) {
+    std::error_code ignored;
+    for (std::filesystem::path folder = path.lexically_normal(); folder.has_relative_path();
+         folder = folder.parent_path()) {
+        if (folder == "/usr/include" || folder == "/usr/local/include" || folder == "/usr/lib" ||
+            std::filesystem::exists(folder / "cuda_runtime.h", ignored) ||
+            std::filesystem::exists(folder / "hip/hip_runtime.h", ignored)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 }  // namespace warpfit

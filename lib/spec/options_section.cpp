@@ -22,6 +22,9 @@ constexpr std::string_view allowed =
     "device-as-default-execution-space device-int128 device-float128 disable-warnings "
     "diag-suppress=* diag-error=* diag-warn=* builtin-move-forward=* builtin-initializer-list=* "
     "minimal no-cache Ofast-compile=* "
+    // nvcc and hipcc.
+    "expt-relaxed-constexpr expt-extended-lambda extended-lambda allow-unsupported-compiler "
+    "rdc=* relocatable-device-code=* fgpu-rdc fno-gpu-rdc "
     // OpenCL.
     "cl-std=* cl-fast-relaxed-math cl-mad-enable cl-no-signed-zeros cl-finite-math-only "
     "cl-unsafe-math-optimizations cl-denorms-are-zero cl-single-precision-constant cl-opt-disable "
@@ -34,6 +37,8 @@ constexpr std::string_view allowed =
     "fgpu-flush-denormals-to-zero fgpu-approx-transcendentals "
     "fno-hip-fp32-correctly-rounded-divide-sqrt munsafe-fp-atomics mwavefrontsize64 "
     "mno-wavefrontsize64 mcumode mno-cumode gpu-max-threads-per-block=*";
+
+constexpr std::string_view system_flag = "-isystem";
 
 constexpr std::string_view allowed_for_ptxas =
     "O0 O1 O2 O3 opt-level=* v verbose dlcm=* def-load-cache=* dscm=* def-store-cache=* "
@@ -61,21 +66,39 @@ bool is_allowed(std::string_view option) {
     return option.starts_with('-') && is_listed(option, allowed);
 }
 
-void check_option(const Field& field, const std::string& option) {
+void add_folder(const Field& field, const std::string& option, FileTree& tree, Options& options) {
+    const bool said_system = option.starts_with(system_flag);
+    const std::string folder = option.substr(said_system ? system_flag.size() : 2);
+    const bool local = tree.trust() == Trust::local;
+    // Clang reads a leading `=` or `$SYSROOT` as the system's root.
+    const bool odd =
+        folder.find_first_of("=$'") != std::string::npos || folder.find(" -") != std::string::npos;
+    const bool system = said_system || (local && folder.starts_with('/') && is_system_path(folder));
+    const auto path = system ? tree.locate_on_disk(folder) : tree.locate(folder);
+    if (!path || (odd && !local)) {
+        field.refuse(local ? "give a folder, with forward slashes"
+                           : "an uploaded spec may name only folders among its own files, with -I");
+    }
+    if (system) {
+        options.system_folders.push_back(*path);
+    } else {
+        options.folders.push_back(*path);
+    }
+    // The path of a folder outside the spec's would tie the hash to where the checkout lies.
+    options.hashed.push_back(!said_system && join_path("", folder) ? option : "-I");
+}
+
+void check_option(const Field& field, const std::string& option, Backend backend) {
     const std::string operand = option.substr(std::min<std::size_t>(option.size(), 2));
-    if (option.starts_with("-I")) {
-        // Clang reads a leading `=` or `$SYSROOT` as the system's root.
-        if (!join_path("", operand) || operand.find_first_of("=$'") != std::string::npos ||
-            operand.find(" -") != std::string::npos) {
-            field.refuse("-I takes a relative folder inside the kernel's own");
-        }
-    } else if (option.starts_with("-D")) {
+    if (option.starts_with("-D")) {
         // OpenCL takes its options as one string, in which a blank would start another option.
+        const char* forbidden = backend == Backend::opencl ? " \"'\\" : "";
         if (!Expression::is_name(operand.substr(0, operand.find('='))) ||
-            operand.find_first_of(" \"'\\") != std::string::npos) {
+            operand.find_first_of(forbidden) != std::string::npos ||
+            operand.find(" -") != std::string::npos) {
             field.refuse(
-                "write -DNAME or -DNAME=VALUE, without blanks or quotes; for other "
-                "values, use \"defines\"");
+                "write -DNAME or -DNAME=VALUE, one in each string, and for OpenCL without blanks "
+                "or quotes; for other values, use \"defines\"");
         }
         check_macro_value(field, operand);
     } else if (!is_allowed(option)) {
@@ -104,13 +127,9 @@ void check_macro_value(const Field& field, const std::string& text) {
     }
 }
 
-std::vector<std::string> read_options(const Field& root, Backend backend) {
-    const Field* list = root.find("options");
-    if (list != nullptr && list->is(Field::Kind::object)) {
-        list->allow_only({"cuda", "hip", "opencl"});
-        list = list->find(to_string(backend));
-    }
-    std::vector<std::string> options;
+Options read_options(const Field& root, Backend backend, FileTree& tree) {
+    const Field* list = for_backend(root.find("options"), backend);
+    Options options;
     if (list == nullptr) {
         return options;
     }
@@ -123,14 +142,20 @@ std::vector<std::string> read_options(const Field& root, Backend backend) {
         std::string option(trim(items[at].string()));
         // These may have their operand after a blank, or in the next string.
         const std::string head = option.substr(0, option.find(' '));
-        if (head == "-I" || head == "-D" || head == "-U" || head == "-Xptxas") {
+        if (head == "-I" || head == "-D" || head == "-U" || head == "-Xptxas" ||
+            head == system_flag) {
             const std::string operand = head == option && at + 1 < items.size()
                                             ? items[++at].string()
                                             : option.substr(head.size());
             option = fmt::format("{}{}{}", head, head == "-Xptxas" ? "=" : "", trim(operand));
         }
-        check_option(items[at], option);
-        options.push_back(std::move(option));
+        if (option.starts_with("-I") || option.starts_with(system_flag)) {
+            add_folder(items[at], option, tree, options);
+        } else {
+            check_option(items[at], option, backend);
+            options.hashed.push_back(option);
+            options.words.push_back(std::move(option));
+        }
     }
     return options;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,12 +12,15 @@ namespace warpfit {
 /// The tunable whose value names one of a pipeline's alternatives.
 constexpr const char* alternative_name = "alternative";
 
+/// A kernel function's name on each back end that has a source.
+using Entry = std::map<Backend, std::string>;
+
 /// One launch of a pipeline.
 struct Step {
     /// Stands among `arguments` for the handle with which a kernel sets a graph's condition.
     static constexpr std::size_t condition = SIZE_MAX;
 
-    std::string entry;
+    Entry entry;
     LaunchRules rules;
     std::vector<std::size_t> arguments;  ///< Places among the spec's.
 };

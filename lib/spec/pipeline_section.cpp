@@ -113,7 +113,7 @@ std::vector<Step> read_steps(const Field& alternative, std::string_view key, con
     const bool may_decide = key == "steps" && test != nullptr && test->string() == condition_name;
     std::vector<Step> steps;
     for (const Field& field : step_fields(alternative, key)) {
-        Step step{read_entry(field.at("entry")), step_rules(field, spec.rules.formulas())};
+        Step step{read_entry(field.at("entry"), spec), step_rules(field, spec.rules.formulas())};
         for (const Field& name : field.at("arguments").items()) {
             const bool decides = may_decide && name.string() == condition_name;
             step.arguments.push_back(decides ? Step::condition : find_argument(name, spec));

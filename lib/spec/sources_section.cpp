@@ -76,39 +76,54 @@ Source read_prebuilt_set(const Field& list, FileTree& tree, const Spec& spec) {
     return source;
 }
 
-Source read_source(const Field& field, std::vector<std::string> options, FileTree& tree,
-                   const Spec& spec) {
-    if (field.is(Field::Kind::list)) {
-        return read_prebuilt_set(field, tree, spec);
+Source read_source(const Field& field, Options options, FileTree& tree, const Spec& spec) {
+    const bool is_list = field.is(Field::Kind::list);
+    if (is_list && (field.items().empty() || !field.items()[0].is(Field::Kind::string))) {
+        Source source = read_prebuilt_set(field, tree, spec);
+        source.options = std::move(options.words);
+        return source;
     }
-    Source source{.files = {{require(field, tree)}}, .prebuilt = is_prebuilt(extension_of(field))};
+    Source source{.options = std::move(options.words),
+                  .system_folders = std::move(options.system_folders)};
+    std::vector<std::string> paths;
+    for (const Field& file : is_list ? std::span(field.items()) : std::span(&field, 1)) {
+        source.prebuilt = is_prebuilt(extension_of(file));
+        if (is_list && (source.prebuilt || field.key() == "opencl")) {
+            file.refuse(R"(a list of names holds CUDA or HIP sources that are linked together; )"
+                        R"(list prebuilt files as {"file": ..., "defines": ...})");
+        }
+        source.files.push_back({paths.emplace_back(require(file, tree))});
+    }
     if (source.prebuilt) {
         require_defines(field, {}, spec);
         source.files[0].defines = spec.rules.defines_of(spec.default_config);
         return source;
     }
-    // The compiler looks in the -I folders, then beside the source.
-    const std::string beside(folder_of(source.files[0].file));
+    // The compiler looks in the -I folders, then beside the spec, then beside the source.
+    const std::string beside(folder_of(paths[0]));
     if (beside != tree.folder()) {
-        options.emplace_back("-I.");
+        options.folders.push_back(tree.folder());
     }
-    std::vector<std::string> folders;
-    for (std::string& option : options) {
-        if (option.starts_with("-I")) {
-            folders.push_back(join_path(tree.folder(), option.substr(2)).value());
-            option = "-I" + (folders.back().empty() ? "." : folders.back());
-        }
+    for (const std::string& folder : options.folders) {
+        source.options.push_back("-I" + (folder.empty() ? "." : folder));
     }
-    folders.push_back(beside);
-    source.options = std::move(options);
+    options.folders.push_back(beside);
     source.headers =
-        field.blame([&] { return gather_headers(tree, source.files[0].file, folders); });
+        field.blame([&] { return gather_headers(tree, paths, options.folders, source.options); });
     return source;
 }
 
-}  // namespace
+std::optional<CompilerKind> read_compiler(const Field* field) {
+    if (field == nullptr) {
+        return std::nullopt;
+    }
+    constexpr std::string_view names[] = {"nvrtc", "hiprtc", "nvcc", "hipcc"};
+    const std::string& name = field->string();
+    field->blame([&] { return parse_name<int>("compiler", name, names); });
+    return compiler_kind_of(lower_case(name));
+}
 
-std::string read_entry(const Field& field) {
+std::string read_function_name(const Field& field) {
     const std::string_view entry = trim(field.string());
     const bool plain = std::ranges::all_of(entry, [](unsigned char letter) {
         return std::isalnum(letter) != 0 ||
@@ -120,20 +135,42 @@ std::string read_entry(const Field& field) {
     return std::string(entry);
 }
 
-void read_sources(const Field& root, FileTree& tree, Spec& spec) {
-    if (root.find("alternatives") == nullptr) {
-        spec.entry = read_entry(root.at("entry"));
+}  // namespace
+
+const Field* for_backend(const Field* field, Backend backend) {
+    if (field == nullptr || !field->is(Field::Kind::object)) {
+        return field;
     }
+    field->allow_only({"cuda", "hip", "opencl"});
+    return field->find(to_string(backend));
+}
+
+Entry read_entry(const Field& field, const Spec& spec) {
+    Entry entry;
+    for (const auto& [backend, source] : spec.sources) {
+        const Field* name = for_backend(&field, backend);
+        entry[backend] = read_function_name(name != nullptr ? *name : field.at(to_string(backend)));
+    }
+    return entry;
+}
+
+void read_sources(const Field& root, FileTree& tree, Spec& spec) {
     const Field& sources = root.at("sources");
     sources.allow_only({"cuda", "hip", "opencl"});
     if (sources.members().empty()) {
         sources.refuse("name a file for at least one of cuda, hip and opencl");
     }
     for (const Backend backend : {Backend::cuda, Backend::hip, Backend::opencl}) {
-        std::vector<std::string> options = read_options(root, backend);
         if (const Field* field = sources.find(to_string(backend))) {
-            spec.sources[backend] = read_source(*field, std::move(options), tree, spec);
+            Source& source = spec.sources[backend] =
+                read_source(*field, read_options(root, backend, tree), tree, spec);
+            const auto compiler = read_compiler(for_backend(root.find("compiler"), backend));
+            source.compiler =
+                backend == Backend::opencl || source.prebuilt ? std::nullopt : compiler;
         }
+    }
+    if (root.find("alternatives") == nullptr) {
+        spec.entry = read_entry(root.at("entry"), spec);
     }
 }
 

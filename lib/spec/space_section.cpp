@@ -49,11 +49,7 @@ void check_names(const Field& root) {
 
 void read_sizes(const Field& root, Spec& spec, LaunchFormulas& formulas) {
     for (const Field& axis : members_of(root, "sizes")) {
-        const Expression formula = axis.expression({});
-        const std::int64_t extent = axis.blame([&] { return formula.integer({}); });
-        if (extent < 1 || extent > std::int64_t{1} << 62) {
-            axis.refuse("must be a whole number from 1 to 2^62");
-        }
+        const std::int64_t extent = read_extent(axis);
         if (formulas.axes.size() == max_axes) {
             axis.refuse(fmt::format("a kernel may have {} axes", max_axes));
         }
@@ -195,6 +191,15 @@ Expression read_max_registers(const Field& field, const Spec& spec) {
 }
 
 }  // namespace
+
+std::int64_t read_extent(const Field& field) {
+    const Expression formula = field.expression({});
+    const std::int64_t extent = field.blame([&] { return formula.integer({}); });
+    if (extent < 1 || extent > std::int64_t{1} << 62) {
+        field.refuse("must be a whole number from 1 to 2^62");
+    }
+    return extent;
+}
 
 Scalar read_candidate(const Field& field, const Tunable& tunable) {
     if (const auto index = find_candidate(tunable, field.scalar())) {

@@ -25,7 +25,7 @@ std::string read_kernel_name(const Field& field) {
     return name;
 }
 
-void hash_sources(Hasher& hasher, const Field& root, const FileTree& tree, const Spec& spec) {
+void hash_sources(Hasher& hasher, const Field& root, FileTree& tree, const Spec& spec) {
     for (const auto& [backend, source] : spec.sources) {
         hasher.add(to_string(backend));
         for (const SourceFile& file : source.files) {
@@ -34,11 +34,25 @@ void hash_sources(Hasher& hasher, const Field& root, const FileTree& tree, const
         for (const std::string& header : source.headers) {
             hasher.add(tree.bytes(header));
         }
-        for (const std::string& option : spec_sections::read_options(root, backend)) {
+        for (const std::string& option : spec_sections::read_options(root, backend, tree).hashed) {
             hasher.add(option);
         }
+        if (source.compiler) {
+            hasher.add(source.compiler == CompilerKind::offline ? "offline" : "runtime");
+        }
     }
-    hasher.add(spec.entry).add(spec.max_registers.value_or(Expression()).text());
+    // An entry that all back ends share counts once, and a pipeline's empty one too.
+    std::vector<std::string> entries;
+    for (const auto& [backend, name] : spec.entry) {
+        entries.push_back(name);
+    }
+    if (std::ranges::adjacent_find(entries, std::not_equal_to()) == entries.end()) {
+        entries.resize(1);
+    }
+    for (const std::string& name : entries) {
+        hasher.add(name);
+    }
+    hasher.add(spec.max_registers.value_or(Expression()).text());
 }
 
 void hash_arguments(Hasher& hasher, const Field& root, const FileTree& tree, const Spec& spec) {
@@ -49,10 +63,10 @@ void hash_arguments(Hasher& hasher, const Field& root, const FileTree& tree, con
     for (const Argument& argument : spec.arguments) {
         if (const auto* array = std::get_if<ArrayArgument>(&argument.what)) {
             if (const auto* fill = std::get_if<FileFill>(&array->fill)) {
-                hasher.add(tree.bytes(fill->file));
+                hasher.add_hash(tree.hash_of(fill->file));
             }
             if (array->reference) {
-                hasher.add(tree.bytes(*array->reference));
+                hasher.add_hash(tree.hash_of(*array->reference));
             }
         }
     }
@@ -86,7 +100,7 @@ Spec read_spec(const std::string& text, FileTree& tree) {
                      "sizes",       "parameters",    "defines",      "constraints", "default",
                      "block",       "grid",          "shared_bytes", "cluster",     "carveout",
                      "cooperative", "max_registers", "arguments",    "cache",       "private",
-                     "global",      "alternatives",  "capture"});
+                     "global",      "alternatives",  "capture",      "compiler",    "datasets"});
     Spec spec;
     spec.name = read_kernel_name(root.at("name"));
     if (const Field* description = root.find("description")) {
@@ -110,6 +124,7 @@ Spec read_spec(const std::string& text, FileTree& tree) {
     spec_sections::read_default(root, spec);
     spec_sections::read_sources(root, tree, spec);
     spec_sections::read_arguments(root, tree, spec);
+    spec_sections::read_datasets(root, tree, spec);
     spec_sections::read_pipeline(root, spec);
 
     Hasher hasher;
@@ -126,7 +141,7 @@ Spec read_spec_from(std::string origin, std::string_view raw_text, Place&&... pl
         std::string text = normalised_text(raw_text);
         FileTree tree(std::forward<Place>(place)...);
         Spec spec = read_spec(text, tree);
-        spec.files.files = std::move(tree).release(text);
+        spec.files = std::move(tree).release(text);
         spec.files.text = std::move(text);
         spec.files.origin = std::move(origin);
         return spec;
@@ -152,11 +167,25 @@ Spec load_spec(const std::filesystem::path& path) {
 Spec load_spec(SpecFiles given, const std::filesystem::path& folder) {
     // The first reading finds the files; the second knows them by their final names.
     return parse_spec(
-        read_spec_from(std::move(given.origin), given.text, folder, std::move(given.files)).files);
+        read_spec_from(std::move(given.origin), given.text, folder, std::move(given.files)).files,
+        Trust::local);
 }
 
-Spec parse_spec(SpecFiles files, Trust) {
-    return read_spec_from(std::move(files.origin), files.text, std::move(files.files));
+Spec parse_spec(SpecFiles files, Trust trust) {
+    return read_spec_from(std::move(files.origin), files.text, std::move(files.files),
+                          std::move(files.linked), trust);
+}
+
+bool compares_output(const Spec& spec) {
+    return std::ranges::any_of(spec.arguments, [](const Argument& argument) {
+        const auto* array = std::get_if<ArrayArgument>(&argument.what);
+        return array != nullptr && is_compared(*array);
+    });
+}
+
+const Dataset* dataset_at(const Spec& spec, const Size& size) {
+    const auto found = std::ranges::find(spec.datasets, size, &Dataset::size);
+    return found == spec.datasets.end() ? nullptr : &*found;
 }
 
 }  // namespace warpfit

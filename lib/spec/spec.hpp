@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "core/compiler_kind.hpp"
 #include "core/config.hpp"
 #include "core/device.hpp"
 #include "core/launch_rules.hpp"
@@ -38,10 +39,11 @@ struct LinkedFile {
 struct SpecFiles {
     std::string origin;  ///< What messages call it, such as `blur/kernel.json`.
     std::string text;    ///< The JSON.
-    /// Sources, the headers that they include, and .npy files, by normalised path relative to the
-    /// spec. Text has no BOM and ends its lines in LF. No path holds `..`: where a spec reaches
-    /// above its folder, the paths start at the common ancestor, and a copy of the spec at
-    /// `FOLDER/kernel.json` tells where it lay.
+    /// Sources, the headers that they include, and small or uploaded .npy files, by normalised path
+    /// relative to the spec. Text has no BOM and ends its lines in LF. No path holds `..`: where a
+    /// spec reaches above its folder, the paths start at the common ancestor, and a copy of the
+    /// spec at `FOLDER/kernel.json` tells where it lay. With an absolute name, that ancestor is
+    /// `/`.
     std::map<std::string, std::string> files;
     std::map<std::string, LinkedFile> linked;  ///< Under names like those of `files`.
 };
@@ -60,11 +62,21 @@ struct SourceFile {
 };
 
 struct Source {
-    std::vector<SourceFile> files;     ///< One source, or one or more prebuilt binaries.
+    /// A source, then any that are compiled separately and linked with it; or prebuilt binaries.
+    std::vector<SourceFile> files;
     bool prebuilt = false;             ///< PTX, cubin, fatbin, code object, SPIR-V or such.
-    std::vector<std::string> headers;  ///< The files that the source includes, directly or not.
+    std::vector<std::string> headers;  ///< The project's files that those include, directly or not.
     /// For the compiler, one word each. The folder in `-IFOLDER` is a path like those of the files.
     std::vector<std::string> options;
+    /// Absolute folders whose headers the compiler finds by itself, and which are not hashed.
+    std::vector<std::string> system_folders;
+    std::optional<CompilerKind> compiler;  ///< By default, the first that compiles the default.
+};
+
+/// The files that hold the arrays of one size.
+struct Dataset {
+    Size size;
+    std::map<std::size_t, std::string> files;  ///< By the array's place among the arguments.
 };
 
 /// A kernel.json, checked.
@@ -73,16 +85,19 @@ struct Spec {
     std::string name;
     std::string description;
     /// Covers sources, headers, entry, options, arguments and launch formulas. Candidate lists,
-    /// constraints, defaults and the name are left out, so that editing them keeps the trials.
+    /// constraints, defaults, data sets and the name are left out, so editing them keeps the
+    /// trials.
     std::string hash;
     std::map<Backend, Source> sources;
-    std::string entry;
+    Entry entry;
     std::optional<Expression> max_registers;  ///< Of defines alone, against rules.names(); 0: none.
     Size sizes;
     std::vector<Tunable> tunables;  ///< Parameters, then defines, in the spec's order.
     Config default_config;
     LaunchRules rules;
+    /// Those that the spec lists, then the arrays that their structs point to.
     std::vector<Argument> arguments;
+    std::vector<Dataset> datasets;
     /// A pipeline's, by the value of the parameter `alternative`. `entry` is then empty, and
     /// `rules` give the first launch of each.
     std::map<std::string, Alternative> alternatives;
@@ -94,6 +109,13 @@ struct Spec {
 
 /// What a config runs; null unless the spec is a pipeline.
 const Alternative* alternative_of(const Spec& spec, const Config& config);
+
+/// Whether any output is compared with a reference. If none is, nothing shows that a config is
+/// right, so only a pinned one is served.
+bool compares_output(const Spec& spec);
+
+/// Null if the spec has none at this size.
+const Dataset* dataset_at(const Spec& spec, const Size& size);
 
 /// No config meets a spec's constraints at its own sizes.
 class EmptySpace : public InputError {

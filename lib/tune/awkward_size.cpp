@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "core/resolve_launch.hpp"
+#include "measure/data_file.hpp"
 #include "measure/host_data.hpp"
 #include "tune/trial_facts.hpp"
 
@@ -36,6 +38,39 @@ bool can_launch(const Spec& spec, const DeviceInfo& device, const Size& size, co
                           {device.limits, device.device_class.sm_count, trial.resources},
                           [&](const Launch&) { return blocks; })
         .launchable;
+}
+
+bool has_data(const Spec& spec, const Size& size) {
+    try {
+        check_files(spec, size);
+        return true;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+/// The sizes to check at, the best first. A file is never cut or repeated, since an index in it
+/// would then lead anywhere; so where files fix the size, only other data sets are left.
+std::vector<Size> sizes_with_data(const Spec& spec, const Size& tuned, bool larger) {
+    std::vector<Size> others;
+    for (const Dataset& dataset : spec.datasets) {
+        if (dataset.size != tuned) {
+            others.push_back(dataset.size);
+        }
+    }
+    // The fewest factors of two, and then the smallest.
+    std::ranges::sort(others, {}, [](const Size& size) {
+        std::pair<int, double> order{0, 1};
+        for (const auto& [axis, extent] : size) {
+            order.first += std::countr_zero(static_cast<std::uint64_t>(extent));
+            order.second *= static_cast<double>(extent);
+        }
+        return order;
+    });
+    std::vector<Size> sizes = awkward_sizes(tuned, larger);
+    sizes.insert(sizes.end(), others.begin(), others.end());
+    std::erase_if(sizes, [&](const Size& size) { return !has_data(spec, size); });
+    return sizes;
 }
 
 /// Why the size is of no use, if it is not.
@@ -88,13 +123,23 @@ void check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
     DeviceRunner& runner = context.first_runner();
     const bool larger = check_arguments(spec, tuned.size, runner.device()) < cheap_bytes;
     int prepared = 0;
-    for (const Size& size : awkward_sizes(tuned.size, larger)) {
+    const std::vector<Size> sizes = sizes_with_data(spec, tuned.size, larger);
+    // A spec may also allow no other size, as those of other tuners do, and then data is not why.
+    const auto allowed = [&](const Size& size) {
+        return can_launch(spec, runner.device(), size, {.config = spec.default_config});
+    };
+    if (sizes.empty() && std::ranges::any_of(awkward_sizes(tuned.size, larger), allowed)) {
+        context.note(fmt::format(
+            "What won at {} is served for no other size, since there is no data set of another "
+            "size to check it at. Add one to the spec's \"datasets\".",
+            to_string(tuned.size)));
+    }
+    for (const Size& size : sizes) {
         const auto due = [&](const Trial& trial) {
             return trial.awkward == AwkwardCheck::not_run &&
                    can_launch(spec, runner.device(), size, trial);
         };
-        if (prepared == max_sizes_prepared || std::ranges::none_of(trials, due) ||
-            !can_launch(spec, runner.device(), size, {.config = spec.default_config})) {
+        if (prepared == max_sizes_prepared || std::ranges::none_of(trials, due) || !allowed(size)) {
             continue;
         }
         ++prepared;

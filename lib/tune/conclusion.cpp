@@ -59,7 +59,8 @@ void conclude(const SweepContext& context, SizeSweep& at_size, const Config& win
             context.note("Another process was using the device, so the times may be too long.");
         }
     }
-    Verdict verdict{.winner = winner, .baseline = spec.default_config};
+    Verdict verdict{
+        .winner = winner, .baseline = spec.default_config, .notes = at_size.check_notes};
     if (at_size.occupancy_pick && at_size.trial_set.find(*at_size.occupancy_pick) != nullptr) {
         verdict.occupancy_pick = at_size.occupancy_pick;
     }

@@ -116,8 +116,8 @@ void DeviceRunner::run_default() {
         refuse("cannot launch", selection.trial.reason);
     }
     try {
-        if (const Verification first = worker_->verify(/*adopt=*/true, timeout_s_);
-            first.status != TrialStatus::ok) {
+        const Verification first = worker_->verify(/*adopt=*/true, timeout_s_);
+        if (first.status != TrialStatus::ok) {
             refuse(spec_.captured ? "does not reproduce the captured output" : "fails",
                    first.reason);
         }
@@ -126,7 +126,7 @@ void DeviceRunner::run_default() {
             refuse("differs from run to run", second.reason);
         }
         reference.time_us = second.time_us;
-        reference.unwritten = second.unwritten;
+        reference.unchanged = first.unchanged;
     } catch (const Failure& failure) {
         if (killed_from_outside(failure)) {
             throw;

@@ -22,7 +22,7 @@ public:
 struct Reference {
     int suggested_block = 0;  ///< By the occupancy API; 0 if there is none.
     double time_us = 0;
-    std::vector<std::string> unwritten;  ///< Outputs that it never wrote to.
+    std::vector<std::string> unchanged;  ///< Outputs that it left as they were.
 };
 
 /// One device, with the worker that runs a spec's configs on it. Whenever a config takes the worker

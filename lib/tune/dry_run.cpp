@@ -115,7 +115,12 @@ SweepResult dry_run(const Spec& spec, const SweepRequest& request, const std::st
     const DeviceClass& kind = device.device_class;
     CompilePool compilers(spec, {kind.backend, kind.architecture}, "", stop, worker_command);
     try {
-        check_default(spec, kind.backend, compilers.compile(spec.default_config).get().compiled);
+        const Build usual = compilers.compile(spec.default_config).get();
+        check_default(spec, kind.backend, usual.compiled);
+        result.device.compiler_version = usual.compiler_version;
+        if (const auto why = offline_compiler_note(spec, device)) {
+            result.notes.push_back(*why);
+        }
         for (const Size& size : sizes_to_sweep(spec, request)) {
             result.results.push_back(
                 {.key = {spec.hash, kind.key(), size}, .baseline = spec.default_config});

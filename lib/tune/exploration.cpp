@@ -187,11 +187,18 @@ private:
         if (std::exchange(prepared_, true)) {
             return;
         }
-        if (!reference.unwritten.empty()) {
-            context_.note(
-                fmt::format("The default config never writes to {}, so that output proves nothing.",
-                            fmt::join(reference.unwritten, ", ")));
+        at_size_.check_notes.clear();
+        if (!compares_output(spec_)) {
+            at_size_.check_notes.emplace_back(
+                "No output is compared, so nothing shows that a config is right. The winner is "
+                "served only if you pin it, with `warpfit pin`.");
+        } else if (!reference.unchanged.empty()) {
+            at_size_.check_notes.push_back(fmt::format(
+                "The default config never writes to {}, or leaves it unchanged, so that output "
+                "proves nothing.",
+                fmt::join(reference.unchanged, ", ")));
         }
+        std::ranges::for_each(at_size_.check_notes, context_.note);
         if (device_.watchdog && reference.time_us > watchdog_warning_us) {
             context_.note(fmt::format(
                 "{} drives a display, whose watchdog ends kernels after a few seconds. The default "

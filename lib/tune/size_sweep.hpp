@@ -43,6 +43,7 @@ struct SizeSweep {
     std::vector<Config> to_retry;     ///< Their stored failures are left out of `trial_set`.
     std::optional<Config> occupancy_pick;
     std::optional<Verdict> verdict;
+    std::vector<std::string> check_notes;  ///< What the check of outputs cannot show at this size.
 };
 
 }  // namespace warpfit

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compile/compile_pool.hpp"
+#include "measure/data_file.hpp"
 #include "measure/host_data.hpp"
 #include "measure/signature.hpp"
 #include "worker/devices.hpp"
@@ -32,6 +33,18 @@ void check_default(const Spec& spec, Backend backend, const Compiled& compiled) 
     }
 }
 
+std::optional<std::string> offline_compiler_note(const Spec& spec, const DeviceInfo& device) {
+    if (compiler_kind_of(device.compiler_version) == CompilerKind::runtime) {
+        return std::nullopt;
+    }
+    const bool named = spec.sources.at(device.device_class.backend).compiler.has_value();
+    const bool for_amd = device.compiler_version.starts_with("hipcc");
+    return fmt::format("Compiled with {}, {}.", device.compiler_version,
+                       named     ? "as the spec says"
+                       : for_amd ? "since hiprtc could not compile the default config"
+                                 : "since NVRTC could not compile the default config");
+}
+
 const DeviceInfo* first_device_for(const Spec& spec, const std::vector<DeviceInfo>& devices) {
     const auto found = std::ranges::find_if(devices, [&](const DeviceInfo& device) {
         return spec.sources.contains(device.device_class.backend);
@@ -41,7 +54,9 @@ const DeviceInfo* first_device_for(const Spec& spec, const std::vector<DeviceInf
 
 void check_spec(const Spec& spec, const std::vector<DeviceInfo>& devices) {
     refuse_capture(spec);
-    check_files(spec, spec.sizes);
+    if (spec.datasets.empty()) {
+        check_files(spec, spec.sizes);
+    }
     const DeviceInfo* first = first_device_for(spec, devices);
     if (first == nullptr) {
         return;

@@ -11,6 +11,9 @@ namespace warpfit {
 /// arguments.
 void check_default(const Spec& spec, Backend backend, const Compiled& compiled);
 
+/// A sentence that names the compiler, if the device's `compiler_version` is nvcc's or hipcc's.
+std::optional<std::string> offline_compiler_note(const Spec& spec, const DeviceInfo& device);
+
 /// The first of `devices` for which the spec has a source; null if there is none.
 const DeviceInfo* first_device_for(const Spec& spec, const std::vector<DeviceInfo>& devices);
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/size_distance.hpp"
-#include "measure/host_data.hpp"
+#include "measure/data_file.hpp"
 #include "tune/conclusion.hpp"
 #include "tune/counters.hpp"
 #include "tune/energy.hpp"
@@ -74,6 +74,7 @@ private:
         Worker worker(worker_command_, stop_);
         std::vector<DeviceInfo> devices = devices_for(worker, spec_, request_.device);
         const DeviceInfo& kind = result_.device = devices.front();
+        check_linked_files(spec_);
         for (const Size& size : sizes_) {
             check_size(spec_, size, kind);
         }
@@ -150,14 +151,14 @@ private:
     }
 
     SizeSweep open_size(const Size& size) const {
-        const Problem problem{size, request_.cache.value_or(spec_.cache),
-                              references_apply(spec_, size)};
+        const Problem problem{size, request_.cache.value_or(spec_.cache)};
         const SeriesKey key{.kernel_hash = spec_.hash,
                             .device_key = result_.device.device_class.key(),
                             .size = size,
                             .objective = request_.objective,
                             .timer = context_->first_runner().timer().timer,
-                            .cache = problem.cache};
+                            .cache = problem.cache,
+                            .data = dataset_hash(spec_, size)};
         SweepStorage::History history = storage_.history(key);
         std::vector<Config> to_retry;
         if (!history.trials
@@ -192,6 +193,9 @@ private:
                      .budget = budget,
                      .deadline_s = deadline_s(search_share_of_time, sizes_.size() - size_index_)});
                 result_.device = context_->device();
+                if (const auto why = offline_compiler_note(spec_, result_.device)) {
+                    note(*why);
+                }
                 usable_.push_back(size_index_);
             } catch (const NoReference& error) {
                 errors.emplace_back(error.what());
@@ -316,6 +320,9 @@ std::vector<Size> sizes_to_sweep(const Spec& spec, const SweepRequest& request) 
         if (Size size = complete_size(given, spec.sizes); std::ranges::count(sizes, size) == 0) {
             sizes.push_back(std::move(size));
         }
+    }
+    if (sizes.empty()) {
+        std::ranges::transform(spec.datasets, std::back_inserter(sizes), &Dataset::size);
     }
     return sizes.empty() ? std::vector{spec.sizes} : sizes;
 }

@@ -17,7 +17,8 @@ SweepResult run_sweep(const Spec& spec, const SweepRequest& request, SweepStorag
                       const std::function<void(const SweepProgress&)>& on_progress,
                       const std::stop_token& stop, const WorkerCommand& worker_command = {});
 
-/// The request's sizes with all their axes, each once. Throws InputError.
+/// The request's sizes with all their axes, each once. If it has none, those of the spec's data
+/// sets, else the spec's own. Throws InputError.
 std::vector<Size> sizes_to_sweep(const Spec& spec, const SweepRequest& request);
 
 }  // namespace warpfit

@@ -40,12 +40,13 @@ void read_row(const Json& json, Members&... members) {
     void from_json(const Json& json, Type& it) { read_row(json, __VA_ARGS__); }
 // NOLINTEND(bugprone-macro-parentheses)
 
-WARPFIT_ROW(Target, it.backend, it.architecture, it.device_id)
+WARPFIT_ROW(LinkedFile, it.path, it.hash)
+WARPFIT_ROW(Target, it.backend, it.architecture, it.device_id, it.compiler)
 WARPFIT_ROW(DeviceList, it.devices, it.problem)
 WARPFIT_ROW(Inspection, it.resources, it.blocks_per_sm, it.suggested_block)
-WARPFIT_ROW(Problem, it.size, it.cache, it.use_references)
+WARPFIT_ROW(Problem, it.size, it.cache)
 WARPFIT_ROW(Selection, it.trial, it.signature_fits, it.suggested_block, it.has_reference)
-WARPFIT_ROW(Verification, it.status, it.reason, it.time_us, it.unwritten)
+WARPFIT_ROW(Verification, it.status, it.reason, it.time_us, it.unchanged)
 WARPFIT_ROW(Samples, it.times_us, it.contended)
 
 Json pack(const Variant& it, Message& message) {
@@ -79,23 +80,25 @@ Compiled unpack_compiled(const Json& json, Message& message) {
 
 Json pack(const CompileRequest& it, Message& message) {
     return row(it.target, it.file, it.options, it.entry, it.defines, it.globals, it.max_registers,
-               it.prebuilt, it.device_launch, it.more_entries, pack_files(it.files, message));
+               it.prebuilt, it.device_launch, it.more_entries, it.linked_files, it.system_folders,
+               pack_files(it.files, message));
 }
 
 CompileRequest unpack_request(const Json& json, Message& message) {
     CompileRequest it{.files = unpack_files(json.back(), message)};
     read_row(json, it.target, it.file, it.options, it.entry, it.defines, it.globals,
-             it.max_registers, it.prebuilt, it.device_launch, it.more_entries);
+             it.max_registers, it.prebuilt, it.device_launch, it.more_entries, it.linked_files,
+             it.system_folders);
     return it;
 }
 
 Json pack(const SpecFiles& it, Message& message) {
-    return row(it.origin, it.text, pack_files(it.files, message));
+    return row(it.origin, it.text, it.linked, pack_files(it.files, message));
 }
 
 SpecFiles unpack_spec(const Json& json, Message& message) {
     SpecFiles it{.files = unpack_files(json.back(), message)};
-    read_row(json, it.origin, it.text);
+    read_row(json, it.origin, it.text, it.linked);
     return it;
 }
 

@@ -42,6 +42,7 @@ SpecFiles unpack_spec(const Json& json, Message& message);
     void to_json(Json& json, const Type& value); \
     void from_json(const Json& json, Type& value);  // NOLINT(bugprone-macro-parentheses)
 
+WARPFIT_DECLARE_JSON(LinkedFile)
 WARPFIT_DECLARE_JSON(Target)
 WARPFIT_DECLARE_JSON(DeviceList)
 WARPFIT_DECLARE_JSON(Inspection)

@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "base/error.hpp"
+#include "base/mapped_file.hpp"
 
 namespace warpfit {
 namespace {
@@ -69,6 +70,19 @@ Json upload_json(const SpecFiles& files) {
     Json upload = {{"origin", files.origin}, {"spec", files.text}, {"files", Json::object()}};
     for (const auto& [path, bytes] : files.files) {
         upload["files"][path] = file_json(bytes);
+    }
+    std::uintmax_t data_bytes = 0;
+    for (const auto& [path, link] : files.linked) {
+        const MappedFile file(link.path);
+        // Base64 takes four bytes for three.
+        if (data_bytes += file.bytes().size(); data_bytes > max_upload_bytes / 4 * 3) {
+            throw InputError(
+                fmt::format("{}: with {}, the data is too large to send, at over {} MiB; run "
+                            "`warpfit register` "
+                            "on the daemon's machine, where the files are read in place",
+                            files.origin, link.path, max_upload_bytes / 4 * 3 >> 20));
+        }
+        upload["files"][path] = file_json(std::string(file.bytes()));
     }
     return upload;
 }

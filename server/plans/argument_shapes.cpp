@@ -25,7 +25,7 @@ Kind kind_of(ElementType type) {
 }
 
 ArgumentShape shape_of(const ValueArgument& value, const Spec& spec, Backend backend) {
-    const bool scalar = value.fields.size() == 1;
+    const bool scalar = is_scalar(value);
     ArgumentShape shape{.kind = scalar ? kind_of(value.fields.front().type) : Kind::bytes,
                         .type = std::string(scalar ? to_string(value.fields[0].type) : "a struct"),
                         .bytes = static_cast<std::uint32_t>(value.bytes),
@@ -52,6 +52,9 @@ std::vector<ArgumentShape> argument_shapes(const Spec& spec, Backend backend) {
     std::vector<ArgumentShape> shapes;
     for (const Argument& argument : spec.arguments) {
         if (const auto* array = std::get_if<ArrayArgument>(&argument.what)) {
+            if (array->in_struct) {
+                continue;
+            }
             shapes.push_back(shape_of(*array, backend));
         } else if (const auto* value = std::get_if<ValueArgument>(&argument.what)) {
             shapes.push_back(shape_of(*value, spec, backend));

@@ -110,6 +110,11 @@ PlanTable stored_table(Store& store, const Spec& spec, const std::string& device
     table.sizes = evidence.gather(series, table.device_key);
     table.similar_sizes = evidence.gather(series, table.similar_key);
     table.configs = evidence.configs();
+    // With no output compared, trials only give a pinned config its resources and its binary.
+    if (!compares_output(spec)) {
+        table.sizes.clear();
+        table.similar_sizes.clear();
+    }
     return table;
 }
 

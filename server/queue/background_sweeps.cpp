@@ -32,7 +32,7 @@ std::vector<QueuedSweep> rechecks_for(Store& store, const DeviceInfo& device) {
             if (series.key.device_key == key && series.verdict && series.imported_from.empty() &&
                 seen.insert(series.key.size).second &&
                 (series.driver_version != device.driver_version ||
-                 series.compiler_version != device.compiler_version)) {
+                 version_changed(series.compiler_version, device.compiler_version))) {
                 const bool forced_events = series.key.timer == Timer::events;
                 sweeps.push_back({.kernel = kernel.name,
                                   .device_key = key,

@@ -21,6 +21,7 @@ namespace {
 constexpr const char* no_cuda = "warpfit was built without the CUDA toolkit";
 std::unique_ptr<Platform> make_cuda_platform() { throw Failure(no_cuda); }
 std::unique_ptr<Compiler> make_nvrtc_compiler() { throw Failure(no_cuda); }
+std::unique_ptr<Compiler> make_nvcc_compiler() { throw Failure(no_cuda); }
 std::function<bool()> watch_nvidia_load(const std::string&, bool) {
     return [] { return false; };
 }
@@ -32,6 +33,7 @@ SharedLibrary open_toolkit_library(const std::string&) { throw Failure(no_cuda);
 constexpr const char* no_hip = "warpfit was built without HIP's headers";
 std::unique_ptr<Platform> make_hip_platform() { throw Failure(no_hip); }
 std::unique_ptr<Compiler> make_hiprtc_compiler() { throw Failure(no_hip); }
+std::unique_ptr<Compiler> make_hipcc_compiler() { throw Failure(no_hip); }
 #endif
 
 class HipOnNvidia final : public Platform {
@@ -74,7 +76,11 @@ std::unique_ptr<Compiler> make_compiler(const Target& target) {
     if (target.backend == Backend::opencl) {
         return make_opencl_compiler(ordinal_of(target.device_id));
     }
-    return target.architecture.starts_with("gfx") ? make_hiprtc_compiler() : make_nvrtc_compiler();
+    const bool for_amd = target.architecture.starts_with("gfx");
+    if (target.compiler == CompilerKind::offline) {
+        return for_amd ? make_hipcc_compiler() : make_nvcc_compiler();
+    }
+    return for_amd ? make_hiprtc_compiler() : make_nvrtc_compiler();
 }
 
 int ordinal_of(const std::string& device_id) {

@@ -80,7 +80,7 @@ private:
 
     void open_trial_runner(const Json& input, Message& request) {
         runner_.emplace(std::move(device()), info_,
-                        parse_spec(unpack_spec(input.at("spec"), request)),
+                        parse_spec(unpack_spec(input.at("spec"), request), Trust::local),
                         unpack_variant(input.at("checker"), request),
                         [this](bool running) { channel_.send({.head = {{"running", running}}}); });
     }
@@ -164,6 +164,8 @@ void serve_as_worker(const std::filesystem::path& scratch, bool background) {
     }
     // Compilers look for headers in the working folder, where users' other files may be.
     std::filesystem::current_path(scratch);
+    // What nvcc or hipcc leave when they are killed goes with the scratch folder.
+    setenv("TMPDIR", scratch.c_str(), /*replace=*/1);
     // However the parent ends, its end of the channel closes.
     std::thread([scratch] {
         pollfd watched{.fd = worker_channel_fd, .events = POLLRDHUP};

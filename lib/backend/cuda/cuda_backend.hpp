@@ -9,6 +9,8 @@ namespace warpfit {
 
 /// NVRTC, which compiles CUDA and HIP sources for NVIDIA. Throws Failure if it is not installed.
 std::unique_ptr<Compiler> make_nvrtc_compiler();
+/// nvcc, for the device code of the same sources. Throws Failure if it is not installed.
+std::unique_ptr<Compiler> make_nvcc_compiler();
 
 std::unique_ptr<Platform> make_cuda_platform();
 

@@ -10,6 +10,7 @@
 #include "backend_cuda/toolkit.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "binary/binary.hpp"
 
 namespace warpfit {
 namespace {
@@ -23,11 +24,12 @@ void* find_versioned(const SharedLibrary& library, const std::string& name) {
 #define WARPFIT_JITLINK(function) \
     reinterpret_cast<decltype(&::function)>(find_versioned(library, #function))
 
-std::string link(nvJitLinkInputType type, const std::string& input, const std::string& architecture,
-                 bool with_device_runtime) {
+}  // namespace
+
+std::string link_device_runtime(const std::string& relocatable, const std::string& architecture) {
     static const SharedLibrary library = open_toolkit_library("libnvJitLink.so");
     const auto create = WARPFIT_JITLINK(nvJitLinkCreate);
-    const std::string target = "-arch=" + architecture;
+    const std::string target = "-arch=" + fullest_target(architecture);
     const char* options[] = {target.c_str(), "-no-cache"};
     nvJitLinkHandle handle = nullptr;
     // Releases without a cache refuse the second option.
@@ -47,29 +49,17 @@ std::string link(nvJitLinkInputType type, const std::string& input, const std::s
             throw InputError(fmt::format("it does not link for {}:\n{}", architecture, trim(log)));
         }
     };
-    const std::size_t bytes = input.size() + (type == NVJITLINK_INPUT_PTX ? 1 : 0);
-    check(WARPFIT_JITLINK(nvJitLinkAddData)(handle, type, input.c_str(), bytes, "kernel"));
-    if (with_device_runtime) {
-        const auto archive =
-            std::filesystem::canonical(library.path()).replace_filename("libcudadevrt.a");
-        check(WARPFIT_JITLINK(nvJitLinkAddFile)(handle, NVJITLINK_INPUT_LIBRARY, archive.c_str()));
-    }
+    check(WARPFIT_JITLINK(nvJitLinkAddData)(handle, NVJITLINK_INPUT_CUBIN, relocatable.data(),
+                                            relocatable.size(), "kernel"));
+    const auto archive =
+        std::filesystem::canonical(library.path()).replace_filename("libcudadevrt.a");
+    check(WARPFIT_JITLINK(nvJitLinkAddFile)(handle, NVJITLINK_INPUT_LIBRARY, archive.c_str()));
     check(WARPFIT_JITLINK(nvJitLinkComplete)(handle));
     std::size_t size = 0;
     check(WARPFIT_JITLINK(nvJitLinkGetLinkedCubinSize)(handle, &size));
     std::string cubin(size, '\0');
     check(WARPFIT_JITLINK(nvJitLinkGetLinkedCubin)(handle, cubin.data()));
     return cubin;
-}
-
-}  // namespace
-
-std::string assemble_ptx(const std::string& ptx, const std::string& architecture) {
-    return link(NVJITLINK_INPUT_PTX, ptx, architecture, false);
-}
-
-std::string link_device_runtime(const std::string& cubin, const std::string& architecture) {
-    return link(NVJITLINK_INPUT_CUBIN, cubin, architecture, true);
 }
 
 }  // namespace warpfit

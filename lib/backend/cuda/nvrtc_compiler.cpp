@@ -4,13 +4,14 @@
 #include <algorithm>
 #include <set>
 
+#include "backend_cuda/compiler_options.hpp"
 #include "backend_cuda/cuda_backend.hpp"
 #include "backend_cuda/linker.hpp"
+#include "backend_cuda/ptx_assembler.hpp"
 #include "backend_cuda/stand_in_headers.hpp"
 #include "backend_cuda/toolkit.hpp"
 #include "backend_gpu/prebuilt.hpp"
 #include "backend_gpu/rtc.hpp"
-#include "base/text.hpp"
 #include "binary/binary.hpp"
 
 namespace warpfit {
@@ -40,17 +41,6 @@ struct NvrtcApi {
     WARPFIT_NVRTC_FUNCTIONS(WARPFIT_DECLARE)
 };
 
-/// The log without ptxas's report, which describes a success.
-std::string without_report(std::string_view log) {
-    std::string rest;
-    for (const std::string_view line : split(log, '\n')) {
-        if (!line.starts_with("ptxas info") && line.find("bytes stack frame") == line.npos) {
-            rest.append(line).append("\n");
-        }
-    }
-    return std::string(trim(rest));
-}
-
 class NvrtcCompiler final : public Compiler {
 public:
     NvrtcCompiler() {
@@ -71,12 +61,11 @@ public:
     }
 
     Compiled compile(const CompileRequest& request, const std::filesystem::path& scratch) override {
-        const std::string& architecture = request.target.architecture;
         if (request.prebuilt) {
             return take_prebuilt(
-                request, [&](const std::string& ptx) { return assemble_ptx(ptx, architecture); });
+                request, [&](const std::string& ptx) { return assemble_ptx(ptx, request); });
         }
-        check_architecture(architecture);
+        check_architecture(request.target.architecture);
         const TranslationUnit unit = translation_unit(request);
         std::vector<std::string> options = options_for(request, unit, scratch);
         std::string text = unit.preamble;
@@ -87,21 +76,14 @@ public:
         }
         text += request.target.backend == Backend::hip ? hip_prelude() : "";
         const bool plain =
-            unit.preamble.empty() && !request.device_launch && version_ >= std::pair(12, 4);
-        Compiled compiled = compile_quickly(request, text + unit.body, options, plain);
-        if (compiled.variant && request.device_launch) {
-            compiled.variant->binary = link_device_runtime(compiled.variant->binary, architecture);
+            unit.preamble.empty() && !is_relocatable(request) && version_ >= std::pair(12, 4);
+        try {
+            Compiled compiled = compile_quickly(request, text + unit.body, options, plain);
+            read_ptxas_report(request, compiled);
+            return compiled;
+        } catch (const InputError& not_linked) {
+            return {.log = not_linked.what()};
         }
-        if (compiled.variant && !request.entry.empty()) {
-            // Only the report tells spills from the rest of the stack frame.
-            for (const auto& kernel : read_binary(compiled.log, "NVRTC's log").kernels) {
-                if (kernel.symbol == compiled.variant->symbol) {
-                    compiled.variant->resources.spill_bytes = kernel.resources.spill_bytes;
-                }
-            }
-        }
-        compiled.log = request.entry.empty() ? compiled.log : without_report(compiled.log);
-        return compiled;
     }
 
 private:
@@ -117,7 +99,11 @@ private:
                 return compiled;
             }
         }
-        Compiled compiled = compile_with_rtc(api_, request, text, options);
+        const auto link = [&](const std::string& code) {
+            return is_relocatable(request) ? link_device_runtime(code, request.target.architecture)
+                                           : code;
+        };
+        Compiled compiled = compile_with_rtc(api_, request, text, options, link);
         if (compiled.variant) {
             needs_everything_.insert(request.file);
         }
@@ -126,21 +112,18 @@ private:
 
     std::vector<std::string> options_for(const CompileRequest& request, const TranslationUnit& unit,
                                          const std::filesystem::path& scratch) const {
-        std::vector<std::string> options = unit.options;
+        std::vector<std::string> options = nvidia_options(request, unit.options);
+        for (const std::string& folder : request.system_folders) {
+            options.push_back("-I" + folder);
+        }
         options.insert(options.end(),
-                       {"--gpu-architecture=" + request.target.architecture, "--ptxas-options=-v",
+                       {"--gpu-architecture=" + fullest_target(request.target.architecture),
                         "--device-as-default-execution-space", "-I" + include_.string(),
                         "-I" + (include_ / "cccl").string()});
         if (!std::filesystem::exists(scratch / "include")) {
             write_stand_in_headers(scratch / "include");
         }
         options.push_back("-I" + (scratch / "include").string());
-        if (request.device_launch) {
-            options.emplace_back("--relocatable-device-code=true");
-        }
-        if (request.max_registers > 0) {
-            options.push_back(fmt::format("--maxrregcount={}", request.max_registers));
-        }
         // NVRTC's own cache starts the driver in each process, and leaves out ptxas's report.
         if (version_ >= std::pair(12, 9)) {
             options.emplace_back("--no-cache");

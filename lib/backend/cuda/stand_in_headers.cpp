@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "base/files.hpp"
 #include "base/text.hpp"
 
@@ -34,6 +36,10 @@ void write_stand_in_headers(const std::filesystem::path& folder) {
         write_file(folder / fmt::format("c{}", stem), text);
     }
     write_file(folder / "warpfit_integers.h", integer_types);
+    write_hip_stand_in_headers(folder);
+}
+
+void write_hip_stand_in_headers(const std::filesystem::path& folder) {
     write_file(folder / "hip/hip_runtime.h", "");
     write_file(folder / "hip/hip_fp16.h", "#include <cuda_fp16.h>\n");
     write_file(folder / "hip/hip_cooperative_groups.h", "#include <cooperative_groups.h>\n");
@@ -63,6 +69,25 @@ const char* hip_prelude() {
 #define __any(predicate) __any_sync(__activemask(), predicate)
 #define __all(predicate) __all_sync(__activemask(), predicate)
 )";
+}
+
+std::string hip_host_prelude(const std::map<std::string, std::string>& files) {
+    std::string text = R"(#define hipDeviceProp_t cudaDeviceProp
+#define hipHostMalloc(pointer, bytes, ...) cudaMallocHost(pointer, bytes)
+#define hipHostFree cudaFreeHost
+#define HIP_SYMBOL(name) name
+#define HIP_KERNEL_NAME(...) __VA_ARGS__
+#define hipLaunchKernelGGL(kernel, grid, block, shared, stream, ...) \
+    kernel<<<grid, block, shared, stream>>>(__VA_ARGS__)
+)";
+    // The rest of the runtime differs from CUDA's only in its prefix.
+    const std::regex call(R"(\bhip([A-Z]\w*))");
+    for (const auto& [name, source] : files) {
+        for (std::sregex_iterator at(source.begin(), source.end(), call), end; at != end; ++at) {
+            text += fmt::format("#ifndef hip{0}\n#define hip{0} cuda{0}\n#endif\n", at->str(1));
+        }
+    }
+    return text;
 }
 
 }  // namespace warpfit

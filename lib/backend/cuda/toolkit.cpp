@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "backend_gpu/offline_build.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 
@@ -31,6 +32,23 @@ SharedLibrary open_toolkit_library(const std::string& name) {
         return *library;
     }
     throw Failure(name + " of CUDA 12 or 13 was not found; set CUDA_HOME to a toolkit's folder");
+}
+
+std::string find_toolkit_program(const std::string& name) {
+    std::vector<std::string> candidates;
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+        if (const std::string root = environment_variable(variable); !root.empty()) {
+            candidates.push_back(root + "/bin/" + name);
+        }
+    }
+    candidates.insert(candidates.end(),
+                      {name, WARPFIT_CUDA_PROGRAM_DIR "/" + name, "/usr/local/cuda/bin/" + name});
+    if (auto found = find_program(candidates)) {
+        return std::move(*found);
+    }
+    throw Failure(name +
+                  " was not found; install the CUDA toolkit (conda-forge's cuda-nvcc will do), and "
+                  "put its programs on PATH or set CUDA_HOME");
 }
 
 }  // namespace warpfit

@@ -10,4 +10,8 @@ namespace warpfit {
 /// toolkit that warpfit was built with, /usr/local/cuda, or the loader's path. Throws Failure.
 SharedLibrary open_toolkit_library(const std::string& name);
 
+/// The file of a program of the toolkit, such as `nvcc`: in CUDA_HOME or CUDA_PATH, on PATH, in the
+/// toolkit that warpfit was built with, or in /usr/local/cuda. Throws Failure.
+std::string find_toolkit_program(const std::string& name);
+
 }  // namespace warpfit

@@ -146,6 +146,8 @@ public:
         return std::make_unique<GpuBuffer>(address, nullptr);
     }
 
+    std::uint64_t address_of(const Region& region) override { return GpuBuffer::address(region); }
+
     void upload(const Region& to, const void* from) override {
         runtime_.upload(GpuBuffer::address(to), from, to.bytes, stream_);
         runtime_.synchronize(stream_);

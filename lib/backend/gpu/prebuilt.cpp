@@ -6,6 +6,7 @@
 #include <set>
 
 #include "backend/translation_unit.hpp"
+#include "backend_gpu/compiled_variant.hpp"
 #include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
@@ -66,15 +67,23 @@ Compiled extract(const CompileRequest& request, const AssemblePtx& assemble) {
         }
         return find_entry(image, kernels, entry);
     };
-    if (auto found = look_in(bytes, kernels_for(binary.kernels, architecture))) {
-        return std::move(*found);
+    const bool changes_code = request.max_registers > 0 || !request.options.empty();
+    auto built = look_in(bytes, kernels_for(binary.kernels, architecture));
+    if (built && !changes_code) {
+        return std::move(*built);
     }
     for (const std::string& ptx :
-         assemble ? read_ptx(bytes, request.file) : std::vector<std::string>()) {
+         assemble ? read_ptx(bytes, request.file, architecture) : std::vector<std::string>()) {
         const std::string cubin = assemble(ptx);
         if (auto found = look_in(cubin, read_binary(cubin, request.file).kernels)) {
+            enforce_register_limit(request, *found);
             return std::move(*found);
         }
+    }
+    if (built) {
+        throw InputError(fmt::format(
+            "it is machine code, to which {} cannot be applied; give a source or PTX",
+            request.max_registers > 0 ? "max_registers" : "the option " + request.options.front()));
     }
     if (!others.empty()) {
         throw InputError(
@@ -93,6 +102,9 @@ Compiled extract(const CompileRequest& request, const AssemblePtx& assemble) {
 
 Compiled take_prebuilt(const CompileRequest& request, const AssemblePtx& assemble) {
     try {
+        if (request.entry.empty()) {
+            return {.variant = Variant{.binary = assemble(request.files.at(request.file))}};
+        }
         return extract(request, assemble);
     } catch (const InputError& error) {
         return {.log = fmt::format("{}: {}", request.file, error.what())};

@@ -2,33 +2,40 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "backend/compiler.hpp"
 #include "backend/translation_unit.hpp"
+#include "backend_gpu/compiled_variant.hpp"
 #include "base/error.hpp"
+#include "binary/binary.hpp"
 
 namespace warpfit {
 
-/// Text to append to a source, and an expression in it whose mangled name spells out the entry's
-/// parameter types, even if the entry is `extern "C"`.
-struct SignatureProbe {
-    std::string text;
-    std::string expression;
-};
-SignatureProbe signature_probe(const std::string& entry);
-
-/// Completes a variant that has its binary and symbol: its resources, hash and parameters.
-/// `probe_symbol` may be empty.
-void describe_variant(Compiled& compiled, const std::string& probe_symbol);
+/// Text to append to a source. The mangled name of an instance spells out a kernel's parameter
+/// types, even if the kernel is `extern "C"`. A variable costs less to compile, but needs C++14.
+constexpr const char* signature_probe = R"(
+#line 1 "the spec's entry"
+#if __cplusplus >= 201402L
+template <class WarpfitEntry> __device__ char warpfit_signature = 0;
+#else
+template <class WarpfitEntry> __global__ void warpfit_signature() {}
+#endif
+)";
 
 /// Compiles with NVRTC or hiprtc, which mirror each other. `Api` has their functions under one
-/// name.
+/// name. `link` makes loadable code of what they give, if that is relocatable.
 template <class Api>
 Compiled compile_with_rtc(const Api& api, const CompileRequest& request, std::string text,
-                          const std::vector<std::string>& options) {
+                          const std::vector<std::string>& options,
+                          const std::function<std::string(const std::string&)>& link = {}) {
+    if (!request.linked_files.empty()) {
+        return {.log = "a run-time compiler takes one source, and the spec links several"};
+    }
     const auto check = [&](auto result) {
         if (result != Api::success) {
             throw Failure(api.error_string(result));
@@ -39,16 +46,21 @@ Compiled compile_with_rtc(const Api& api, const CompileRequest& request, std::st
     if (!entry.empty()) {
         names = {entry};
     }
-    if (!entry.empty() && Api::lowers_any_expression) {
-        const SignatureProbe probe = signature_probe(entry);
-        text += probe.text;
-        names.push_back(probe.expression);
+    const bool has_decltype = std::ranges::none_of(
+        options, [](const std::string& option) { return option.ends_with("-std=c++03"); });
+    const bool probes = !entry.empty() && Api::lowers_any_expression && has_decltype;
+    if (probes) {
+        text += signature_probe;
+        names.push_back(fmt::format("&warpfit_signature<decltype(&{})>", entry));
     }
     for (const std::string& global : request.globals) {
         names.push_back("&" + global);
     }
     for (const std::string& other : request.more_entries) {
-        names.push_back(substitute_defines(other, request.defines));
+        // hiprtc refuses a name that is added twice.
+        if (other != request.entry) {
+            names.push_back(substitute_defines(other, request.defines));
+        }
     }
 
     typename Api::Program program = nullptr;
@@ -86,6 +98,9 @@ Compiled compile_with_rtc(const Api& api, const CompileRequest& request, std::st
         return std::string(symbol);
     };
     Variant& variant = compiled.variant.emplace(Variant{.binary = fetch(api.code_size, api.code)});
+    if (link) {
+        variant.binary = link(variant.binary);
+    }
     if (!entry.empty()) {
         variant.symbol = lowered(entry);
         for (const std::string& global : request.globals) {
@@ -94,7 +109,14 @@ Compiled compile_with_rtc(const Api& api, const CompileRequest& request, std::st
         for (const std::string& other : request.more_entries) {
             variant.globals[other] = lowered(substitute_defines(other, request.defines));
         }
-        describe_variant(compiled, Api::lowers_any_expression ? lowered(names[1]) : "");
+        if (probes) {
+            constexpr std::string_view opening = "(*)(";
+            const std::string probe = demangle(lowered(names[1]));
+            if (const auto start = probe.find(opening); start != std::string::npos) {
+                compiled.parameter_types = parameter_list(probe.substr(start + opening.size()));
+            }
+        }
+        describe_variant(compiled);
     }
     return compiled;
 }

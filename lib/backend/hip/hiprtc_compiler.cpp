@@ -61,7 +61,15 @@ public:
         TranslationUnit unit = translation_unit(request, "hip/hip_runtime.h");
         unit.options.insert(unit.options.begin(),
                             {"--gpu-architecture=" + request.target.architecture, "-std=c++17"});
-        return compile_with_rtc(api_, request, unit.preamble + unit.body, unit.options);
+        // One source needs no linking, and hiprtc would give bitcode in place of a code object.
+        std::erase(unit.options, "-fgpu-rdc");
+        for (const std::string& folder : request.system_folders) {
+            unit.options.push_back("-I" + folder);
+        }
+        Compiled compiled = compile_with_rtc(
+            api_, request, unit.preamble + amd_register_limit(request) + unit.body, unit.options);
+        enforce_register_limit(request, compiled);
+        return compiled;
     }
 
 private:
@@ -70,6 +78,15 @@ private:
 };
 
 }  // namespace
+
+std::string amd_register_limit(const CompileRequest& request) {
+    return request.max_registers == 0
+               ? ""
+               : fmt::format(
+                     "#undef __global__\n"
+                     "#define __global__ __attribute__((global, amdgpu_num_vgpr({})))\n",
+                     request.max_registers);
+}
 
 std::unique_ptr<Compiler> make_hiprtc_compiler() { return std::make_unique<HiprtcCompiler>(); }
 

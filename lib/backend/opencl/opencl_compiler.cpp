@@ -58,7 +58,7 @@ public:
             WARPFIT_CL_CREATE(clCreateProgramWithSource, context_.get(), 1, &start, nullptr);
         try {
             opencl::build(program.get(), device_,
-                          fmt::format("-cl-kernel-arg-info {}", fmt::join(unit.options, " ")));
+                          "-cl-kernel-arg-info " + options_for(request, unit.options));
         } catch (const Failure& failure) {
             return {.log = failure.what()};
         }
@@ -66,9 +66,29 @@ public:
     }
 
 private:
+    /// Throws Failure for a limit on registers that the device cannot apply.
+    std::string options_for(const CompileRequest& request, std::vector<std::string> words) const {
+        for (const std::string& folder : request.system_folders) {
+            words.push_back(folder.find(' ') == std::string::npos ? "-I" + folder
+                                                                  : "-I \"" + folder + '"');
+        }
+        if (request.max_registers > 0) {
+            if (info<std::string>(api().clGetDeviceInfo, device_, CL_DEVICE_EXTENSIONS)
+                    .find("cl_nv_compiler_options") == std::string::npos) {
+                throw Failure(
+                    "max_registers cannot be applied: of OpenCL's drivers, only NVIDIA's "
+                    "limit a kernel's registers");
+            }
+            words.push_back(fmt::format("-cl-nv-maxrregcount={}", request.max_registers));
+        }
+        return fmt::to_string(fmt::join(words, " "));
+    }
+
+    static bool is_spirv(const std::string& file) { return file.starts_with("\x03\x02\x23\x07"); }
+
     opencl::Owned<cl_program> program_of(const std::string& file) const {
         const std::size_t size = file.size();
-        if (file.starts_with("\x03\x02\x23\x07")) {
+        if (is_spirv(file)) {
             if (info<std::string>(api().clGetDeviceInfo, device_, CL_DEVICE_IL_VERSION).empty()) {
                 throw Failure("it is SPIR-V, which this device's driver does not read");
             }
@@ -80,9 +100,20 @@ private:
     }
 
     Compiled load_prebuilt(const CompileRequest& request) const {
+        const std::string& file = request.files.at(request.file);
+        // SPIR-V is past the preprocessor, and a program binary past the whole compiler.
+        for (const std::string& option : request.options) {
+            if (!is_spirv(file) || !option.starts_with("-cl-") || option.starts_with("-cl-std")) {
+                return {.log = fmt::format("{}: the option {} cannot be applied to a prebuilt file",
+                                           request.file, option)};
+            }
+        }
+        if (request.max_registers > 0) {
+            return {.log = request.file + ": max_registers cannot be applied to a prebuilt file"};
+        }
         try {
-            const auto program = program_of(request.files.at(request.file));
-            opencl::build(program.get(), device_, "");
+            const auto program = program_of(file);
+            opencl::build(program.get(), device_, options_for(request, request.options));
             return describe(program.get(), substitute_defines(request.entry, request.defines));
         } catch (const Failure& failure) {
             return {.log = fmt::format("{} is damaged, or not for this device: {}", request.file,

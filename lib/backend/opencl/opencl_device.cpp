@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -36,6 +37,7 @@ public:
         return *static_cast<const OpenclBuffer*>(region.buffer);
     }
     cl_mem whole() const { return whole_.get(); }
+    const std::shared_ptr<void>& shared() const { return shared_; }
 
     cl_int pass(cl_kernel kernel, cl_uint index, const Region& region) const {
         if (shared_) {
@@ -58,10 +60,14 @@ public:
 private:
     struct FreeShared {
         cl_context context;
-        void operator()(void* pointer) const { api().clSVMFree(context, pointer); }
+        void operator()(void* pointer) const {
+            if (pointer != nullptr) {
+                api().clSVMFree(context, pointer);
+            }
+        }
     };
 
-    std::unique_ptr<void, FreeShared> shared_;
+    std::shared_ptr<void> shared_;
     Owned<cl_mem> whole_;
     mutable std::map<std::pair<std::size_t, std::size_t>, Owned<cl_mem>> parts_;
 };
@@ -109,6 +115,12 @@ public:
         return std::make_unique<OpenclBuffer>(context_.get(), bytes, shared_virtual);
     }
 
+    std::uint64_t address_of(const Region& region) override {
+        const std::shared_ptr<void>& memory = OpenclBuffer::of(region).shared();
+        pointed_to_.insert(memory);
+        return reinterpret_cast<std::uintptr_t>(memory.get()) + region.offset;
+    }
+
     void upload(const Region& to, const void* from) override {
         WARPFIT_CL(clEnqueueWriteBuffer, queue_.get(), OpenclBuffer::of(to).whole(), CL_TRUE,
                    to.offset, to.bytes, from, 0, nullptr, nullptr);
@@ -145,6 +157,7 @@ public:
             opencl::check(pass(native, index, arguments[index], launch),
                           fmt::format("setting arguments[{}]", index).c_str());
         }
+        announce_pointed_to(native);
         if (events_.empty() && !info_.is_gpu) {
             cpu_load_.kernels_start();
         }
@@ -191,6 +204,18 @@ private:
                                     nullptr);
     }
 
+    /// A driver must be told of shared memory that a kernel reaches other than by a parameter.
+    void announce_pointed_to(cl_kernel kernel) {
+        std::erase_if(pointed_to_, [](const auto& memory) { return memory.expired(); });
+        std::vector<void*> pointers(pointed_to_.size());
+        std::ranges::transform(pointed_to_, pointers.begin(),
+                               [](const auto& memory) { return memory.lock().get(); });
+        if (!pointers.empty()) {
+            WARPFIT_CL(clSetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                       pointers.size() * sizeof(void*), static_cast<const void*>(pointers.data()));
+        }
+    }
+
     static cl_int status_of(cl_event event) {
         return info<cl_int>(api().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
     }
@@ -208,6 +233,7 @@ private:
     Owned<cl_context> context_;
     Owned<cl_command_queue> queue_;
     std::vector<Owned<cl_event>> events_;
+    std::set<std::weak_ptr<void>, std::owner_less<>> pointed_to_;
     std::function<bool()> gpu_contended_;
     CpuLoad cpu_load_;
 };

@@ -39,9 +39,10 @@ KernelFile::KernelFile(const std::string& path, const SourceOptions& options,
                        const std::vector<Target>& targets)
     : path_(path), file_(path == "-" ? "/dev/stdin" : path) {
     if (language_of(path)) {
-        source_.emplace(path, options);
-    } else if (!options.defines.empty() || !options.include_folders.empty()) {
-        throw InputError(path + ": -D and -I apply only to a .cu, .cuh or .hip file");
+        source_.emplace(worker_, path, options);
+    } else if (options != SourceOptions{}) {
+        throw InputError(path +
+                         ": -D, -I, --option and --link apply only to a .cu, .cuh or .hip file");
     } else {
         binary_ = read_binary(file_.bytes(), path);
     }
@@ -80,28 +81,26 @@ void KernelFile::assemble_what_is_missing(const std::vector<Target>& targets) {
     if (missing.empty()) {
         return;
     }
-    const std::vector<std::string> modules = read_ptx(file_.bytes(), path_);
-    check_ptx_size(modules);
     if (binary_.kernels.empty()) {
         binary_.ptx.clear();
     }
     for (const std::string& target : missing) {
+        const std::vector<std::string> modules = read_ptx(file_.bytes(), path_, target);
+        check_ptx_size(modules);
         for (const std::string& ptx : modules) {
-            // PTX for sm_90a assembles only for sm_90a.
-            const std::string own = ptx_target(ptx);
-            const bool specific = own.ends_with('a') || own.ends_with('f');
-            add_ptx(ptx, specific && runs_on(own, target) ? own : target);
+            add_ptx(ptx, target);
         }
     }
 }
 
 void KernelFile::add_ptx(const std::string& ptx, const std::string& target) {
-    add({target, ptx, assemble(ptx, target)}, "ptxas");
+    add({target, ptx, assemble(worker_, ptx, target)}, "ptxas");
 }
 
 void KernelFile::add(Module module, const std::string& compiler) {
     for (CompiledKernel& kernel : read_binary(module.code, "the compiled code").kernels) {
         kernel.image = first_built_ + built_.size();
+        kernel.target = module.target.starts_with("sm_") ? module.target : kernel.target;
         binary_.kernels.push_back(std::move(kernel));
     }
     built_.push_back(std::move(module));
@@ -122,9 +121,9 @@ std::string KernelFile::code_of(const CompiledKernel& kernel) const {
 std::vector<CompiledKernel> KernelFile::bounded(const CompiledKernel& kernel,
                                                 const LaunchBounds& bounds) {
     const Module& module = built_.at(kernel.image - first_built_);
-    const std::string code = source_
-                                 ? source_->compile(module.target, bounds).bytes
-                                 : assemble(with_launch_bounds(module.ptx, bounds), module.target);
+    const std::string code =
+        source_ ? source_->compile(module.target, bounds).bytes
+                : assemble(worker_, with_launch_bounds(module.ptx, bounds), module.target);
     return read_binary(code, "the compiled code").kernels;
 }
 

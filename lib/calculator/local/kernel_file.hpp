@@ -41,6 +41,7 @@ private:
 
     std::string path_;
     MappedFile file_;
+    CompileWorker worker_;
     std::optional<SourceCompiler> source_;
     Binary binary_;
     /// The file's own images come first, and then these, in CompiledKernel::image.

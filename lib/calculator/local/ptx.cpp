@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
-#include "calculator_local/toolkit_programs.hpp"
 
 namespace warpfit::calculator {
 namespace {
@@ -21,14 +19,6 @@ std::string without_limits(std::string head) {
 
 }  // namespace
 
-std::string ptx_target(std::string_view ptx) {
-    const auto start = ptx.find("sm_", ptx.find(".target"));
-    if (start == std::string_view::npos) {
-        throw InputError("the PTX has no .target");
-    }
-    return std::string(ptx.substr(start, ptx.find_first_of(", \t\r\n/", start) - start));
-}
-
 std::string with_launch_bounds(std::string_view ptx, const LaunchBounds& bounds) {
     std::string edited;
     for (;;) {
@@ -44,22 +34,18 @@ std::string with_launch_bounds(std::string_view ptx, const LaunchBounds& bounds)
     }
 }
 
-std::string assemble(std::string_view ptx, const std::string& target) {
-    const MemoryFile input(ptx);
-    const auto result = run_toolkit_program("ptxas", {"-arch=" + target, input.path()});
-    if (!result) {
-        throw Failure("PTX needs ptxas, which was not found; set CUDA_HOME to a toolkit's folder");
+std::string assemble(CompileWorker& worker, const std::string& ptx, const std::string& target) {
+    const std::string name = "its PTX";
+    Compiled compiled = worker
+                            .build({.target = {Backend::cuda, target},
+                                    .file = name,
+                                    .files = {{name, ptx}},
+                                    .prebuilt = true})
+                            .compiled;
+    if (!compiled.variant) {
+        throw InputError(compiled.log);
     }
-    if (!result->succeeded) {
-        std::string log;
-        for (std::string_view line : split(result->log, '\n')) {
-            const std::string prefix = fmt::format("ptxas {}, ", input.path());
-            line.remove_prefix(line.starts_with(prefix) ? prefix.size() : 0);
-            log.append("\n").append(line);
-        }
-        throw InputError(fmt::format("it does not assemble for {}:{}", target, log));
-    }
-    return result->output;
+    return std::move(compiled.variant->binary);
 }
 
 }  // namespace warpfit::calculator

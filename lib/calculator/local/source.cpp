@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "calculator_local/toolkit_programs.hpp"
 #include "spec/includes.hpp"
 
 namespace warpfit::calculator {
@@ -31,13 +30,17 @@ std::string bounds_prelude(const std::string& target, const LaunchBounds& bounds
                        attributes);
 }
 
-/// The source and its own headers, under their absolute paths.
+/// The sources and their own headers, under their paths from the root.
 CompileRequest request_for(const fs::path& file, const SourceOptions& options) {
-    CompileRequest request;
+    CompileRequest request{.options = options.options};
     std::vector<std::string> folders;
-    for (const std::string& folder : options.include_folders) {
-        folders.push_back(fs::weakly_canonical(fs::absolute(folder)).relative_path());
-        request.options.push_back("-I/" + folders.back());
+    for (const std::string& given : options.include_folders) {
+        if (const fs::path folder = fs::weakly_canonical(fs::absolute(given));
+            is_system_path(folder)) {
+            request.system_folders.push_back(folder);
+        } else {
+            request.options.push_back("-I" + folders.emplace_back(folder.relative_path()));
+        }
     }
     for (const std::string& define : options.defines) {
         const auto equals = define.find('=');
@@ -45,17 +48,18 @@ CompileRequest request_for(const fs::path& file, const SourceOptions& options) {
             equals == std::string::npos ? "1" : define.substr(equals + 1);
     }
     FileTree tree(file.parent_path(), {});
-    const std::string source = tree.require(file.filename().string(), FileTree::Content::text);
-    request.file = "/" + source;
-    request.files[request.file] = tree.bytes(source);
-    for (const std::string& header : gather_headers(tree, source, folders)) {
-        request.files["/" + header] = tree.bytes(header);
+    request.file = tree.require(file.filename().string(), FileTree::Content::text);
+    std::vector<std::string> sources = {request.file};
+    for (const std::string& other : options.linked_files) {
+        request.linked_files.push_back(sources.emplace_back(
+            tree.require(fs::absolute(other).string(), FileTree::Content::text)));
+    }
+    for (const auto& paths : {sources, gather_headers(tree, sources, folders, options.options)}) {
+        for (const std::string& path : paths) {
+            request.files[path] = tree.bytes(path);
+        }
     }
     return request;
-}
-
-[[noreturn]] void throw_compile_error(const std::string& target, std::string_view log) {
-    throw InputError(fmt::format("it does not compile for {}:\n{}", target, trim(log)));
 }
 
 }  // namespace
@@ -68,67 +72,29 @@ std::optional<Backend> language_of(const fs::path& file) {
     return extension == ".hip" ? std::optional(Backend::hip) : std::nullopt;
 }
 
-SourceCompiler::SourceCompiler(fs::path file, SourceOptions options)
-    : file_(std::move(file)), options_(std::move(options)) {}
+SourceCompiler::SourceCompiler(CompileWorker& worker, fs::path file, SourceOptions options)
+    : worker_(worker), file_(std::move(file)), options_(std::move(options)) {}
 
 MachineCode SourceCompiler::compile(const std::string& target,
                                     const std::optional<LaunchBounds>& bounds) {
-    const std::string prelude = bounds ? bounds_prelude(target, *bounds) : "";
-    if (is_amd(target) || language_of(file_) == Backend::hip) {
-        return compile_in_worker(target, prelude);
-    }
-    if (needs_nvcc_) {
-        return compile_with_nvcc(target, prelude).value();
-    }
-    try {
-        return compile_in_worker(target, prelude);
-    } catch (const std::runtime_error&) {
-        // NVRTC is several times quicker, but takes no host code and few standard headers.
-        auto code = compile_with_nvcc(target, prelude);
-        if (!code) {
-            throw;
-        }
-        needs_nvcc_ = true;
-        return std::move(*code);
-    }
-}
-
-MachineCode SourceCompiler::compile_in_worker(const std::string& target,
-                                              const std::string& prelude) {
     CompileRequest request = request_for(file_, options_);
+    const Backend vendor = is_amd(target) ? Backend::hip : Backend::cuda;
     request.target = {is_amd(target) ? Backend::hip : language_of(file_).value(), target};
-    request.files[request.file].insert(0, prelude);
-    try {
-        Compiled compiled = worker_.compile(request);
-        if (!compiled.variant) {
-            throw_compile_error(target, compiled.log);
-        }
-        return {std::move(compiled.variant->binary), worker_.compiler_version(request.target)};
-    } catch (const WorkerLost& lost) {
-        worker_ = Worker();
-        throw Failure(fmt::format(
-            "the compiler failed on {} for {}{}: {}", file_.string(), target,
-            is_amd(target) ? ", as hiprtc does for an architecture newer than itself" : "",
-            lost.what()));
+    request.files[request.file].insert(0, bounds ? bounds_prelude(target, *bounds) : "");
+    const bool known = chosen_.contains(vendor);
+    request.target.compiler = known ? chosen_[vendor] : CompilerKind::runtime;
+    Build build = known ? worker_.build(request)
+                        : worker_.build_with_either(
+                              request, [&](CompilerKind kind) { chosen_[vendor] = kind; });
+    if (!build.compiled.variant) {
+        throw InputError(
+            fmt::format("it does not compile for {}:\n{}", target, trim(build.compiled.log)));
     }
-}
-
-std::optional<MachineCode> SourceCompiler::compile_with_nvcc(const std::string& target,
-                                                             const std::string& prelude) const {
-    const MemoryFile included(prelude);
-    std::vector<std::string> arguments = {
-        "-cubin", "-arch=" + target, "-x", "cu", fs::absolute(file_), "-include", included.path()};
-    for (const std::string& define : options_.defines) {
-        arguments.push_back("-D" + define);
-    }
-    for (const std::string& folder : options_.include_folders) {
-        arguments.push_back("-I" + folder);
-    }
-    auto result = run_toolkit_program("nvcc", arguments);
-    if (result && !result->succeeded) {
-        throw_compile_error(target, result->log);
-    }
-    return result ? std::optional(MachineCode{std::move(result->output), "nvcc"}) : std::nullopt;
+    // The answer names an offline compiler without its version.
+    const std::string& version = build.compiler_version;
+    const bool offline = chosen_[vendor] == CompilerKind::offline;
+    return {std::move(build.compiled.variant->binary),
+            offline ? version.substr(0, version.find(' ')) : version};
 }
 
 }  // namespace warpfit::calculator

@@ -5,14 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "compile/compile_worker.hpp"
 #include "occupancy/advice.hpp"
-#include "worker/worker.hpp"
 
 namespace warpfit::calculator {
 
 struct SourceOptions {
     std::vector<std::string> defines;  ///< `NAME` or `NAME=VALUE`.
     std::vector<std::string> include_folders;
+    std::vector<std::string> options;       ///< For the compiler, as in a spec.
+    std::vector<std::string> linked_files;  ///< Sources that are compiled separately.
+
+    bool operator==(const SourceOptions&) const = default;
 };
 
 /// The language of a source, by its file's name; nothing for any other file.
@@ -26,20 +30,16 @@ struct MachineCode {
 /// Compiles all the kernels of a `.cu` or `.hip` file.
 class SourceCompiler {
 public:
-    SourceCompiler(std::filesystem::path file, SourceOptions options);
+    SourceCompiler(CompileWorker& worker, std::filesystem::path file, SourceOptions options);
 
     /// `bounds` replace those of every kernel. Throws InputError with the compiler's log.
     MachineCode compile(const std::string& target, const std::optional<LaunchBounds>& bounds = {});
 
 private:
-    MachineCode compile_in_worker(const std::string& target, const std::string& prelude);
-    std::optional<MachineCode> compile_with_nvcc(const std::string& target,
-                                                 const std::string& prelude) const;
-
+    CompileWorker& worker_;
     std::filesystem::path file_;
     SourceOptions options_;
-    Worker worker_;
-    bool needs_nvcc_ = false;
+    std::map<Backend, CompilerKind> chosen_;  ///< By the first compilation for each vendor.
 };
 
 }  // namespace warpfit::calculator

@@ -32,6 +32,7 @@ namespace warpfit::opencl {
     X(clGetKernelArgInfo)           \
     X(clGetKernelWorkGroupInfo)     \
     X(clSetKernelArg)               \
+    X(clSetKernelExecInfo)          \
     X(clSetKernelArgSVMPointer)     \
     X(clReleaseKernel)              \
     X(clCreateBuffer)               \

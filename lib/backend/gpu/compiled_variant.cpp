@@ -1,4 +1,6 @@
-#include "backend_gpu/rtc.hpp"
+#include "backend_gpu/compiled_variant.hpp"
+
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -7,19 +9,12 @@
 #include "binary/binary.hpp"
 
 namespace warpfit {
-namespace {
 
-/// The parameters of `warpfit_signature<void (*)(float*, Pair<int, int>)>`.
-std::optional<std::vector<std::string>> parameters_of(std::string_view signature) {
-    constexpr std::string_view opening = "(*)(";
-    const auto start = signature.find(opening);
-    if (start == std::string_view::npos) {
-        return std::nullopt;
-    }
+std::vector<std::string> parameter_list(std::string_view text) {
     std::vector<std::string> types;
     std::string type;
     int depth = 0;
-    for (const char letter : signature.substr(start + opening.size())) {
+    for (const char letter : text) {
         depth += (letter == '(' || letter == '<') - (letter == ')' || letter == '>');
         if (depth > 0 || (depth == 0 && letter != ',')) {
             type += letter;
@@ -35,19 +30,9 @@ std::optional<std::vector<std::string>> parameters_of(std::string_view signature
     return types;
 }
 
-}  // namespace
-
-SignatureProbe signature_probe(const std::string& entry) {
-    return {.text =
-                "\n#line 1 \"the spec's entry\"\n"
-                "template <class WarpfitEntry> __device__ char warpfit_signature = 0;\n",
-            .expression = fmt::format("&warpfit_signature<decltype(&{})>", entry)};
-}
-
-void describe_variant(Compiled& compiled, const std::string& probe_symbol) {
+void describe_variant(Compiled& compiled) {
     Variant& variant = *compiled.variant;
     variant.hash = Hasher().add(variant.binary).add(variant.symbol).hash();
-    compiled.parameter_types = parameters_of(demangle(probe_symbol));
     for (const CompiledKernel& kernel :
          read_binary(variant.binary, "the compiled kernel").kernels) {
         if (kernel.symbol == variant.symbol) {
@@ -60,6 +45,16 @@ void describe_variant(Compiled& compiled, const std::string& probe_symbol) {
     compiled.log +=
         fmt::format("the entry {} is not a __global__ function", demangle(variant.symbol));
     compiled.variant.reset();
+}
+
+void enforce_register_limit(const CompileRequest& request, Compiled& compiled) {
+    if (compiled.variant && request.max_registers > 0 &&
+        compiled.variant->resources.registers > request.max_registers) {
+        compiled = {.log = fmt::format(
+                        "max_registers is {}, but the compiler used {}: it has a least number, and "
+                        "a kernel's own bounds come first",
+                        request.max_registers, compiled.variant->resources.registers)};
+    }
 }
 
 }  // namespace warpfit
