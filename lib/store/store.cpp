@@ -60,6 +60,23 @@ Store::Store(const std::filesystem::path& file) {
     }
 }
 
+Store::Store() = default;
+
+Store Store::open_as_found(const std::filesystem::path& file) {
+    if (std::error_code failed; std::filesystem::file_size(file, failed) == 0 || failed) {
+        throw InputError(fmt::format("{}: not a warpfit store: {}", file.string(),
+                                     failed ? failed.message() : "the file is empty"));
+    }
+    const auto refusal =
+        std::make_exception_ptr(StoreReadOnly(file.string() + ": it was opened only to be read"));
+    if (Database probe(file, file, refusal); schema_version(probe) < schema_migrations().size()) {
+        Store store;
+        store.open_to_read(file, refusal);
+        return store;
+    }
+    return Store(file);
+}
+
 void Store::open_to_write(const std::filesystem::path& file) {
     database_ = std::make_unique<Database>(file);
     const std::size_t version = schema_version(*database_);

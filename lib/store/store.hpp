@@ -80,6 +80,9 @@ public:
     /// Opens, creates or migrates the database. One that cannot be written is opened to read, and
     /// each write then throws the reason. Throws Failure.
     explicit Store(const std::filesystem::path& file);
+    /// Opens another store as a source of results. It is never created, and one of an older release
+    /// is read through a migrated copy. Throws InputError if there is no store, else Failure.
+    static Store open_as_found(const std::filesystem::path& file);
     Store(Store&&) noexcept;
     ~Store();
 
@@ -165,6 +168,7 @@ public:
     Database& database() { return *database_; }
 
 private:
+    Store();
     void open_to_write(const std::filesystem::path& file);
     void open_to_read(const std::filesystem::path& file, const std::exception_ptr& refusal);
 

@@ -134,6 +134,12 @@ httplib::Request request_of(const Endpoint& endpoint, const HttpCall& call) {
     if (!call.body.empty()) {
         request.set_header("Content-Type", "application/json");
     }
+    if (!call.body_file.empty()) {
+        request.set_header("Content-Type", call.body_file_type);
+        request.content_length_ = std::filesystem::file_size(call.body_file);
+        request.set_header("Content-Length", std::to_string(request.content_length_));
+        request.content_provider_ = httplib::make_file_body(call.body_file).second;
+    }
     if (!call.if_none_match.empty()) {
         request.set_header("If-None-Match", call.if_none_match);
     }

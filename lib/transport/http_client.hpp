@@ -15,6 +15,9 @@ struct HttpCall {
     std::string method = "GET";
     std::string target;  ///< From `/v1` on, with the query; its parts have been through url_encode.
     std::string body;    ///< JSON.
+    /// In place of `body`: a file, which is read as it is sent, and its media type.
+    std::string body_file;
+    std::string body_file_type;
     std::string if_none_match;
     /// Bounds connecting, and then the whole exchange.
     std::chrono::milliseconds timeout = std::chrono::seconds(30);

@@ -16,6 +16,7 @@ enum class WorkerCall {
     is_busy,
     compiler_version,
     compile,
+    answer_occupancy_request,
     choose_device,
     open_device,
     inspect,

@@ -44,6 +44,13 @@ Compiled Worker::compile(const CompileRequest& what) {
     return unpack_compiled(reply.head.at("output"), reply);
 }
 
+std::string Worker::answer_occupancy_request(std::string body) {
+    Message message = request(WorkerCall::answer_occupancy_request);
+    message.head["input"] = message.attach(std::move(body));
+    Message reply = child_->call(message, /*seconds=*/120);
+    return reply.take(reply.head.at("output"));
+}
+
 Platform::TimerChoice Worker::choose_device(const DeviceInfo& device, std::optional<Timer> timer) {
     const Json choice =
         ask(*child_, request(WorkerCall::choose_device,

@@ -78,6 +78,9 @@ public:
     std::string compiler_version(const Target& target);
     Compiled compile(const CompileRequest& request);
 
+    /// The reply to the body of a `POST /v1/occupancy`. Throws InputError.
+    std::string answer_occupancy_request(std::string body);
+
     /// Chooses the one device that the calls below use, without touching it yet.
     Platform::TimerChoice choose_device(const DeviceInfo& device, std::optional<Timer> timer = {});
     /// Starts the device, which the calls below would otherwise do.

@@ -1,2 +1,2 @@
 find_package(OpenSSL 3 REQUIRED)
-warpfit_module(api USES protocol spec store PRIVATE OpenSSL::Crypto)
+warpfit_module(api USES calculator protocol spec store PRIVATE OpenSSL::Crypto)

@@ -12,6 +12,9 @@ namespace warpfit {
 
 constexpr std::size_t max_upload_bytes = std::size_t{256} << 20;
 
+/// Of a store's file that is sent as it is.
+constexpr const char* store_media_type = "application/vnd.sqlite3";
+
 /// The bytes of one file. Throws InputError.
 std::string read_file_json(const Field& file);
 

@@ -54,23 +54,35 @@ Json poll(const Globals& globals, const std::string& target, const std::stop_tok
     }
 }
 
-}  // namespace
-
-std::string call_daemon_for_bytes(const Globals& globals, const std::string& method,
-                                  const std::string& target, const Json& body,
-                                  std::chrono::seconds timeout) {
+std::string exchange_with_daemon(const Globals& globals, const HttpCall& call) {
     const Endpoint daemon =
-        find_daemon(globals.server, method == "GET" ? Rights::read : Rights::write);
-    const HttpCall call{.method = method,
-                        .target = target,
-                        .body = body.is_null() ? "" : dump_json(body),
-                        .timeout = timeout,
-                        .max_reply_bytes = std::size_t{1} << 30};
+        find_daemon(globals.server, call.method == "GET" ? Rights::read : Rights::write);
     HttpReply reply = send_unless_stalled(daemon, call, stall_patience);
     if (reply.status >= 300) {
         throw_problem(daemon, reply);
     }
     return std::move(reply.body);
+}
+
+}  // namespace
+
+std::string call_daemon_for_bytes(const Globals& globals, const std::string& method,
+                                  const std::string& target, const Json& body,
+                                  std::chrono::seconds timeout) {
+    return exchange_with_daemon(globals, {.method = method,
+                                          .target = target,
+                                          .body = body.is_null() ? "" : dump_json(body),
+                                          .timeout = timeout,
+                                          .max_reply_bytes = std::size_t{1} << 30});
+}
+
+Json merge_remotely(const Globals& globals, const std::filesystem::path& backup) {
+    return parse_json(exchange_with_daemon(globals, {.method = "POST",
+                                                     .target = "/v1/merges",
+                                                     .body_file = backup,
+                                                     .body_file_type = store_media_type,
+                                                     .timeout = 1h}),
+                      "the reply of " + globals.server);
 }
 
 Json call_daemon(const Globals& globals, const std::string& method, const std::string& target,

@@ -32,6 +32,9 @@ std::string kernel_target(const std::string& name);
 /// Uploads the spec with its files, and returns what the daemon says of the kernel.
 Json register_remotely(const Globals& globals, const Spec& spec);
 
+/// Sends a file that back_up() wrote, and returns the counts of what was new to the daemon.
+Json merge_remotely(const Globals& globals, const std::filesystem::path& backup);
+
 std::vector<DeviceInfo> remote_devices(const Globals& globals);
 
 /// As run_stored_sweep(), in the daemon's queue. It waits out a restart of the daemon, and `stop`

@@ -14,8 +14,6 @@
 namespace warpfit::http {
 namespace {
 
-constexpr std::size_t max_body_of_any_route = std::size_t{1} << 30;
-
 Request request_of(const httplib::Request& given) {
     Request request{.method = given.method, .path = given.path};
     request.query.insert(given.params.begin(), given.params.end());
@@ -36,17 +34,18 @@ void send(Response response, httplib::Response& reply) {
     }
 }
 
-std::string read_body(const httplib::Request& request, const httplib::ContentReader& reader,
-                      std::size_t max_bytes) {
+void read_body(const httplib::Request& request, const httplib::ContentReader& reader,
+               std::size_t max_bytes, const std::function<void(std::string_view)>& take) {
     if (request.is_multipart_form_data()) {
         throw Refusal(415, "send the body as it is, not as a multipart form");
     }
-    std::string body;
+    std::size_t received = 0;
     // A chunked or compressed body does not announce its length, so it is counted as it arrives.
     bool too_large = request.get_header_value_u64("Content-Length") > max_bytes;
     const bool whole = !too_large && reader([&](const char* bytes, std::size_t count) {
-        too_large = count > max_bytes - body.size();
-        body.append(bytes, too_large ? 0 : count);
+        received += count;
+        too_large = received > max_bytes;
+        take({bytes, too_large ? 0 : count});
         return !too_large;
     });
     if (too_large) {
@@ -56,7 +55,6 @@ std::string read_body(const httplib::Request& request, const httplib::ContentRea
     if (!whole) {
         throw InputError("the body broke off, or is in an encoding that the daemon cannot read");
     }
-    return body;
 }
 
 void send_everything_to(const Router& router, httplib::Server& server) {
@@ -66,13 +64,17 @@ void send_everything_to(const Router& router, httplib::Server& server) {
         if ((request.method == "POST" || request.method == "PUT") && request.path.size() < 1000) {
             return Outcome::Unhandled;
         }
-        send(router.answer(request_of(request), [](std::size_t) { return ""; }), reply);
+        send(router.answer(request_of(request), {.read = [](std::size_t, const auto&) {}}), reply);
         return Outcome::Handled;
     });
     const auto with_body = [&](const httplib::Request& request, httplib::Response& reply,
                                const httplib::ContentReader& reader) {
-        const auto read = [&](std::size_t limit) { return read_body(request, reader, limit); };
-        send(router.answer(request_of(request), read), reply);
+        const auto read = [&](std::size_t limit, const auto& take) {
+            read_body(request, reader, limit, take);
+        };
+        send(router.answer(request_of(request),
+                           {request.get_header_value_u64("Content-Length"), read}),
+             reply);
     };
     server.Post("[^]*", with_body).Put("[^]*", with_body);
     server.set_error_handler([](const httplib::Request&, httplib::Response& reply) {
@@ -106,7 +108,7 @@ void set_limits(httplib::Server& server) {
     server.set_keep_alive_max_count(1);
     server.set_keep_alive_timeout(2);
     server.set_tcp_nodelay(true);
-    server.set_payload_max_length(max_body_of_any_route);
+    server.set_payload_max_length(max_file_body_bytes);
     server.new_task_queue = [] { return new httplib::ThreadPool(16, 512); };
 }
 

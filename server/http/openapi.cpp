@@ -72,7 +72,10 @@ Json operation(const Route& route) {
         json["requestBody"] = {
             {"required", true},
             {"description", "At most " + std::to_string(route.max_body_bytes) + " bytes"},
-            {"content", content(route.request_type, route.request_schema)}};
+            {"content", content("application/json", route.request_schema)}};
+    }
+    if (!route.file_type.empty()) {
+        json["requestBody"]["content"][route.file_type] = Json::object();
     }
     return json;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <optional>
@@ -13,6 +14,8 @@
 
 namespace warpfit::http {
 
+constexpr std::size_t max_file_body_bytes = std::size_t{16} << 30;
+
 struct Request {
     std::string method;
     std::string path;                               ///< Decoded, without the query.
@@ -20,6 +23,7 @@ struct Request {
     std::multimap<std::string, std::string> query;  ///< Decoded.
     std::map<std::string, std::string> headers;     ///< Names are in lower case.
     std::string body;
+    std::filesystem::path body_file;  ///< In place of `body`, for a route's `file_type`.
 
     /// Empty if it is absent.
     std::string header(const std::string& name) const;
@@ -85,8 +89,11 @@ struct Route {
     /// Under /v1, a parameter that is not listed is refused, as is a missing one that is required.
     std::vector<QueryParameter> query;
     std::string request_schema;  ///< Empty if it takes no body.
-    std::string request_type = "application/json";
+    /// A media type that it takes besides JSON. Such a body goes to a file, not into memory.
+    std::string file_type;
     std::size_t max_body_bytes = std::size_t{1} << 20;
+    /// How many times the body's size the handler needs in memory. Parsing a string takes four.
+    std::size_t copies_of_body = 5;
     int status = 200;  ///< Of success.
     std::string response_schema = R"({"type": "object"})";
     std::string response_type = "application/json";

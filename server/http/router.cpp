@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/process.hpp"
 #include "base/text.hpp"
 #include "store/store.hpp"
 
@@ -99,12 +100,12 @@ void log(const Request& request, const Response& response, double seconds) {
 
 }  // namespace
 
-Response Router::answer(Request request, const BodyReader& read_body) const {
+Response Router::answer(Request request, const IncomingBody& body) const {
     const auto start = std::chrono::steady_clock::now();
     std::string label = "none";
     Response response;
     try {
-        response = dispatch(request, read_body, label);
+        response = dispatch(request, body, label);
     } catch (const std::exception&) {
         response = problem_for_current_exception();
     }
@@ -115,7 +116,7 @@ Response Router::answer(Request request, const BodyReader& read_body) const {
     return response;
 }
 
-Response Router::dispatch(Request& request, const BodyReader& read_body, std::string& label) const {
+Response Router::dispatch(Request& request, const IncomingBody& body, std::string& label) const {
     guard_.check_site(request);
     const std::string method = request.method == "HEAD" ? "GET" : request.method;
     const auto segments = split(request.path, '/');
@@ -129,8 +130,7 @@ Response Router::dispatch(Request& request, const BodyReader& read_body, std::st
                 check_query(route, request);
             }
             request.parts = std::move(*parts);
-            request.body = read_body(route.max_body_bytes);
-            return route.handle(request);
+            return handle(route, request, body);
         }
         if (parts) {
             allowed.push_back(route.method);
@@ -144,6 +144,20 @@ Response Router::dispatch(Request& request, const BodyReader& read_body, std::st
     Response response = problem_response(405, "this path takes " + methods);
     response.headers["Allow"] = methods;
     return response;
+}
+
+Response Router::handle(const Route& route, Request& request, const IncomingBody& body) const {
+    if (!route.file_type.empty() && lower_case(request.header("content-type")) == route.file_type) {
+        const TemporaryFolder folder;
+        request.body_file = folder.path() / "upload";
+        read_into_file(body, request.body_file);
+        return route.handle(request);
+    }
+    MemoryBudget::Share share(route.permission == Permission::write ? writers_memory_
+                                                                    : readers_memory_);
+    Request whole = request;  // With its body, it ends before the share does.
+    whole.body = read_into_memory(body, route, share);
+    return route.handle(whole);
 }
 
 }  // namespace warpfit::http

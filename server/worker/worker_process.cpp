@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "api/occupancy_request.hpp"
 #include "measure/trial_runner.hpp"
 #include "worker/messages.hpp"
 #include "worker_process/backends.hpp"
@@ -49,6 +50,10 @@ private:
             case WorkerCall::compile: {
                 const CompileRequest what = unpack_request(input, request);
                 return pack(compiler(what.target).compile(what, scratch_), reply);
+            }
+            case WorkerCall::answer_occupancy_request: {
+                const Field question = Field::parse_request(request.take(input));
+                return reply.attach(answer_occupancy_request(question));
             }
             case WorkerCall::choose_device:
                 return choose_device(input);

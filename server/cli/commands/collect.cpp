@@ -2,16 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "api/documents.hpp"
-#include "api/upload.hpp"
-#include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "cluster/slurm.hpp"
 #include "cluster/tasks.hpp"
-#include "options/open_store.hpp"
-#include "plans/stored_bundle.hpp"
-#include "remote.hpp"
+#include "commands/merge.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -22,19 +17,7 @@ Json merge_results(const Globals& globals, const Job& job, bool complete) {
     if (!complete) {
         merge_shards(job, gathered);
     }
-    if (!globals.server.empty()) {
-        back_up(gathered, scratch.path() / "upload.db");
-        const std::string bytes =
-            read_file(scratch.path() / "upload.db", max_upload_bytes / 4 * 3 - 1024);
-        return call_daemon(globals, "POST", "/v1/merges", {{"store", file_json(bytes)}});
-    }
-    Store store = open_store_to_write(globals);
-    const Merged merged = merge_store(store, gathered, true);
-    for (const KernelEntry& kernel :
-         merged.verdicts > 0 ? gathered.kernels() : std::vector<KernelEntry>()) {
-        fill_client_cache(store, kernel.name);
-    }
-    return merged;
+    return merge_from(globals, gathered);
 }
 
 Json failed_tasks(const Job& job, bool under_way) {

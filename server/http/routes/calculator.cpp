@@ -2,15 +2,17 @@
 #include <memory>
 #include <mutex>
 
-#include "api/upload.hpp"
+#include "api/occupancy_request.hpp"
 #include "calculator/calculator_json.hpp"
 #include "http/routes/routes.hpp"
+#include "worker/worker.hpp"
 
 namespace warpfit::http {
 namespace {
 
 constexpr std::size_t max_request_bytes = std::size_t{128} << 20;
-constexpr std::uint64_t max_unpacked_bytes = std::uint64_t{2} << 30;
+/// A larger request is not even parsed by the daemon.
+constexpr std::size_t max_bytes_without_file = 64 << 10;
 
 constexpr const char* question_schema = R"({"type": "object", "additionalProperties": false,
     "description": "The options of `warpfit occupancy`; give `registers` or `file`", "properties": {
@@ -41,32 +43,23 @@ constexpr const char* answer_schema = R"({"oneOf": [
         "total_kernels": {"type": "integer"},
         "warnings": {"type": "array", "items": {"type": "string"}}}}]})";
 
-calculator::Answer answer_for_file(const calculator::Question& question, const Field& fields) {
-    const std::string origin = fields.string_at("origin").value_or("file").substr(0, 1000);
-    const Binary binary =
-        read_binary(read_file_json(fields.at("file")), origin, max_unpacked_bytes);
-    try {
-        return calculator::answer(question, binary);
-    } catch (const InputError& error) {
-        throw InputError(origin + ": " + error.what());
-    }
-}
-
 Response calculate(const Request& request, std::timed_mutex& reading) {
-    std::vector<std::string> known = calculator::question_fields();
-    known.insert(known.end(), {"file", "origin", "limit"});
-    const Field fields = request.fields(known);
-    const bool has_file = fields.find("file") != nullptr;
-    const calculator::Question question = calculator::read_question(fields, has_file);
-    const std::int64_t limit = fields.integer_at("limit", 1, 50'000).value_or(1000);
-    // A library takes all cores and hundreds of megabytes to read.
-    std::unique_lock turn(reading, std::defer_lock);
-    if (has_file && !turn.try_lock_for(std::chrono::seconds(10))) {
+    if (request.body.size() <= max_bytes_without_file) {
+        if (const Field question = Field::parse_request(request.body);
+            question.find("file") == nullptr) {
+            return {.body = answer_occupancy_request(question)};
+        }
+    }
+    // One worker at a time, since a library takes all cores and hundreds of megabytes to read.
+    const std::unique_lock turn(reading, std::chrono::seconds(20));
+    if (!turn) {
         throw Refusal(503, "the daemon is reading another file; try again");
     }
-    const auto answer =
-        has_file ? answer_for_file(question, fields) : calculator::answer(question, {});
-    return json_response(calculator::answer_json(question, answer, limit));
+    try {
+        return {.body = Worker({}, {}, /*background=*/true).answer_occupancy_request(request.body)};
+    } catch (const WorkerLost& lost) {
+        throw Failure(std::string("file: it could not be read: ") + lost.what());
+    }
 }
 
 }  // namespace
@@ -86,6 +79,7 @@ void add_calculator_routes(Routes& routes) {
          .summary = "The occupancy of a kernel given as numbers, or of a file's",
          .request_schema = question_schema,
          .max_body_bytes = max_request_bytes,
+         .copies_of_body = 2,
          .response_schema = answer_schema,
          .handle = [reading = std::make_shared<std::timed_mutex>()](const Request& request) {
              return calculate(request, *reading);

@@ -9,18 +9,24 @@ namespace {
 
 Store open_uploaded(const std::filesystem::path& file) {
     try {
-        return Store(file);
+        return Store::open_as_found(file);
     } catch (const Failure& failure) {
         throw InputError(std::string("store: ") + failure.what());
     }
 }
 
-Response merge_upload(const Services& services, const Request& request) {
-    const TemporaryFolder folder;
-    write_file(folder.path() / "uploaded.db",
-               read_file_json(request.fields({"store"}).at("store")));
-    Store uploaded = open_uploaded(folder.path() / "uploaded.db");
+Response merge_file(const Services& services, const std::filesystem::path& file) {
+    Store uploaded = open_uploaded(file);
     return json_response(merge_store(*services.stores.lease(), uploaded, true, Trust::uploaded));
+}
+
+Response merge_upload(const Services& services, const Request& request) {
+    if (!request.body_file.empty()) {
+        return merge_file(services, request.body_file);
+    }
+    const TemporaryFolder folder;
+    write_file(folder.path() / "upload", read_file_json(request.fields({"store"}).at("store")));
+    return merge_file(services, folder.path() / "upload");
 }
 
 }  // namespace
@@ -33,6 +39,7 @@ void add_merge_routes(Routes& routes, const Services& services) {
          .request_schema = R"({"type": "object", "required": ["store"], "properties": {
                           "store": {"type": "object", "required": ["base64"],
                           "description": "A file as `warpfit backup` writes it"}}})",
+         .file_type = store_media_type,
          .max_body_bytes = max_upload_bytes,
          .response_schema = R"({"type": "object", "required": ["trials", "verdicts"]})",
          .handle = services.bind(merge_upload)});
