@@ -16,6 +16,7 @@
 #include "report/summary_json.hpp"
 #include "report/trial_columns.hpp"
 #include "report/trust.hpp"
+#include "store/store_file.hpp"
 
 namespace warpfit {
 
@@ -137,7 +138,9 @@ std::vector<Trial> ties(Store& store, const SeriesSummary& summary) {
 std::future<std::vector<Comparison>> start_comparing(Store& store, const SeriesSummary& summary,
                                                      const std::vector<SeriesSummary>& all) {
     constexpr std::int64_t large_trial_count = 10'000;
-    if (all.size() == 1 || summary.series.trial_count < large_trial_count) {
+    // With a rollback journal, a writer would wait for the first connection and the second for it.
+    if (all.size() == 1 || summary.series.trial_count < large_trial_count ||
+        needs_rollback_journal(store.file())) {
         return std::async(std::launch::deferred, [&] { return comparisons(store, summary, all); });
     }
     return std::async(std::launch::async, [&] {
