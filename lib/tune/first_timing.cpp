@@ -68,6 +68,10 @@ FirstTiming::Identity FirstTiming::identity(const DeviceInfo& device,
     for (std::size_t index = 0; index < spec_.arguments.size(); ++index) {
         if (std::holds_alternative<ValueArgument>(spec_.arguments[index].what)) {
             hasher.add(value_bytes(spec_, index, values));
+        } else if (const auto* array = std::get_if<ArrayArgument>(&spec_.arguments[index].what)) {
+            // A kernel that ignores a layout's define has one binary for both layouts.
+            hasher.add(array->layout ? to_string(trial.config.at(array->layout->soa)) : "")
+                .add(std::to_string(element_count(spec_, index, size_, values)));
         }
     }
     return {hasher.hash(), trial.launch};

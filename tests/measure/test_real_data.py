@@ -32,7 +32,7 @@ def test_a_struct_holds_pointers_arrays_and_structs(warpfit, device, tmp_path):
     spec = write_spec(
         tmp_path,
         source=PRELUDE + STRUCTS,
-        options={"opencl": ["-cl-std=CL3.0"]},
+        options={"opencl": ["-cl-std=CL2.0" if device["is_gpu"] else "-cl-std=CL3.0"]},
         arguments=[{"name": "v", "type": "struct", "fields": fields}],
     )
     result = tune(warpfit, spec, device)
@@ -154,6 +154,17 @@ def test_partial_sums_are_compared_by_their_sum(warpfit, device, tmp_path):
 def test_a_count_that_follows_the_config_is_guarded_at_its_own_end(warpfit, opencl, tmp_path):
     result = tune(warpfit, partial_sums(tmp_path, "sum", count="n // bx - (bx == 256)"), opencl)
     assert "it writes to y[3], outside the array's 3 elements" in by(result)[256]["reason"]
+
+
+def test_configs_that_differ_only_in_their_arrays_are_each_checked(warpfit, opencl, tmp_path):
+    output = array("y", "write", count="n - short", compare="sum")
+    spec = write_spec(
+        tmp_path,
+        parameters={"bx": [64], "short": [0, 1]},
+        default={"short": 0},
+        arguments=[output, array("x", "read"), scalar("n", "n")],
+    )
+    assert statuses(tune(warpfit, spec, opencl), "short") == {0: "ok", 1: "wrong_output"}
 
 
 @pytest.mark.parametrize(("compare", "status"), [("elements", "wrong_output"), ("sorted", "ok")])
