@@ -225,7 +225,8 @@ Object Evaluator::comprehension(const Node& node) {
                                     [&](std::int64_t at) { return items[at]; });
 }
 
-/// Runs the clauses from `clause` on. Returns an error, or a value of no meaning.
+/// Runs a comprehension's clauses from `clause` on. Returns the first error, else a value that the
+/// caller ignores.
 Object Evaluator::collect(const Node& node, std::size_t clause, std::pmr::vector<Object>& items) {
     if (!spend(1)) {
         return too_many_steps();

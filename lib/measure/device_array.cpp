@@ -12,8 +12,10 @@
 namespace warpfit {
 namespace {
 
-/// Finite as a real, so that arithmetic on it changes it, and different for each array, so that a
-/// copy which overruns both source and target shows. An input's is huge, and spoils what reads it.
+/// The byte that fills an array's guard bands. It makes a finite real, which a kernel's arithmetic
+/// would change; it differs between arrays, so that a copy from one band into another shows; and
+/// around an input it makes a huge number, which spoils the output of a kernel that reads past the
+/// end.
 std::uint8_t guard_byte(const ArrayArgument& array, std::size_t index) {
     return (array.access == Access::read ? 0x7B : 0xA5) - index % 16;
 }

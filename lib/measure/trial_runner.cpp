@@ -16,14 +16,15 @@ namespace {
 constexpr std::size_t max_loaded_kernels = 64;
 constexpr int max_timing_tries = 5;
 
-/// Twice the last-level cache. OpenCL drivers report other caches than that, so GPUs get a floor.
+/// The bytes to overwrite for a cold cache: twice the last-level cache. OpenCL drivers may report a
+/// smaller cache than that, so their GPUs get at least 128 MiB.
 std::size_t flush_bytes(const DeviceInfo& info) {
     const bool unsure = info.device_class.backend == Backend::opencl && info.is_gpu;
     return std::clamp<std::int64_t>(2 * info.limits.l2_bytes, unsure ? 128 << 20 : 1 << 20,
                                     1 << 29);
 }
 
-/// Claims them before the driver can give them to anything else.
+/// Reserves a capture's device addresses before the driver can give them to another allocation.
 Device& with_captured_addresses(Device& device, const Spec& spec) {
     for (std::size_t index = 0; index < spec.arguments.size(); ++index) {
         if (const auto* array = std::get_if<ArrayArgument>(&spec.arguments[index].what);

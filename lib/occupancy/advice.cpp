@@ -71,7 +71,8 @@ void lower(Scenario& changed, Amount& amount, Limiter limiter, int blocks) {
     amount = enough;
 }
 
-/// Several limiters may tie, and then another block needs all of them to give way.
+/// Several limiters may allow the same number of blocks. Another block then fits only if all of
+/// them are lowered.
 std::optional<Advice> fewer_resources(const Scenario& now) {
     const Occupancy before = now.occupancy();
     const int wanted = before.blocks_per_sm + 1;

@@ -35,7 +35,8 @@ constexpr auto gpu_table = std::to_array<Gpu>({
     {"MI210", "gfx90a", 104}, {"MI250", "gfx90a", 104}, {"MI250X", "gfx90a", 110},
     {"MI300A", "gfx942", 228}, {"MI300X", "gfx942", 304}, {"MI325X", "gfx942", 304},
     {"MI350X", "gfx950", 256}, {"MI355X", "gfx950", 256},
-    // WGPs: half of the compute units on the box.
+    // RDNA's SM count is its workgroup processors (WGPs): half the compute units that AMD
+    // advertises.
     {"RX 6800 XT", "gfx1030", 36}, {"RX 6900 XT", "gfx1030", 40},
     {"W6800", "gfx1030", 30}, {"W6600", "gfx1032", 14},
     {"RX 7900 XT", "gfx1100", 42}, {"RX 7900 XTX", "gfx1100", 48},

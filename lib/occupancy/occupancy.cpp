@@ -11,7 +11,8 @@ constexpr int unlimited = Occupancy::unlimited;
 constexpr int ceil_div(int value, int divisor) { return (value + divisor - 1) / divisor; }
 
 constexpr int round_up(int value, int step) {
-    // Nearly all steps are powers of two, and divisions are most of a calculation's time.
+    // Allocation granularities are nearly always powers of two, for which a mask replaces a
+    // division; divisions are most of a calculation's time.
     const bool power_of_two = (step & (step - 1)) == 0;
     return power_of_two ? (value + step - 1) & -step : ceil_div(value, step) * step;
 }
@@ -170,7 +171,8 @@ std::int64_t default_max_dynamic_shared(const Architecture& arch,
                    blocks_by_barriers(arch, kernel, block_warps),
                    blocks_by_clusters(arch, kernel, launch),
                    blocks_by_launch_bounds(kernel, threads)}};
-    // A loop would read the limits back from memory, which takes longer than working them out.
+    // The minimum is written out, since a loop over the limits would store and reload them, which
+    // takes longer than computing them.
     result.blocks_per_sm = std::apply([](auto... each) { return least(each...); }, result.limits);
     result.warps_per_sm = result.blocks_per_sm * block_warps;
     return result;

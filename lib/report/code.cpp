@@ -112,7 +112,7 @@ std::vector<Snippet> code_to_copy(const std::optional<Spec>& spec, Backend backe
                  fmt::join(spec->rules.formulas().axes, ", "), to_string(winner.config))}};
     }
     std::vector<Snippet> snippets;
-    // Chevrons cannot ask for a cluster or a cooperative launch; the client can.
+    // The `<<<...>>>` syntax cannot ask for a cluster or a cooperative launch; the client can.
     if (launch.cluster.volume() == 1 && !launch.cooperative) {
         snippets.push_back(
             {"At this size, on this device",

@@ -16,7 +16,7 @@ constexpr std::size_t max_pairs = 1000;
 
 using Pair = std::pair<double, double>;
 
-/// Ranks less their mean; equal times share theirs.
+/// Each time's rank minus the mean rank, for Spearman's correlation. Equal times share a rank.
 std::vector<double> centred_ranks(const std::vector<Pair>& pairs, double Pair::* side) {
     std::vector<std::pair<double, std::size_t>> sorted;
     sorted.reserve(pairs.size());

@@ -9,14 +9,16 @@
 
 namespace warpfit {
 
-/// Our series beside one on another device, back end or kernel version.
+/// The report's series ("ours") beside one on another device, back end or kernel version
+/// ("theirs").
 struct Comparison {
     std::int64_t series = 0;
     std::string_view differs_in;  ///< `device`, `backend` or `version`.
     bool same_size = false;
     bool comparable = false;  ///< Its times may be ranked against ours.
     std::int64_t common_configs = 0;
-    /// Spearman's, over the common configs; it takes three that differ.
+    /// Spearman's rank correlation over the configs that both have timed; it needs three with
+    /// different times.
     std::optional<double> rank_correlation;
     /// How much slower than the best each side's winner is on the other, if it was timed there.
     std::optional<double> our_best_there;
@@ -25,8 +27,9 @@ struct Comparison {
     std::vector<std::pair<double, double>> pairs_us;
 };
 
-/// With up to 12 of `all` that differ from `ours` in device or in version, but not in both: for
-/// each device and version the series most like ours in size, and then in timing.
+/// Compares `ours` with up to 12 series of `all` that differ from it in device or in version, but
+/// not in both. For each device and version, it takes the series nearest in size, and among those
+/// the one whose timer and cache mode agree best.
 std::vector<Comparison> comparisons(Store& store, const SeriesSummary& ours,
                                     const std::vector<SeriesSummary>& all);
 

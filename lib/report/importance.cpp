@@ -105,8 +105,9 @@ std::vector<Effect> importance(const TrialTable& table) {
     }
     std::vector<Effect> effects;
     for (Term& term : terms) {
-        // Each value fits some noise, which would favour parameters with many values. Correlated
-        // terms overlap, so together they get only what the whole model explains.
+        // A parameter with many values also fits more noise, so that part is subtracted. Correlated
+        // terms explain the same variance twice, so the shares are scaled to what the whole model
+        // explains.
         const double own = sum_of_squares(term) - degrees_of_freedom(term) * noise;
         const double share = own > 1e-12 ? own / claimed * (1 - unexplained / total) : 0;
         std::erase_if(term.outcomes, [](const auto& each) { return each.trials == 0; });

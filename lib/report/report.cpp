@@ -179,7 +179,8 @@ Json report_document(Store& store, const ReportQuery& query) {
     const SeriesSummary* chosen = choose(store, all, query, spec ? spec->sizes : Size{});
 
     const std::string description = spec ? spec->description : "";
-    // An old version's logs quote much the same source, so either version can make them private.
+    // A compiler's log for an old version quotes much the same source as the current one, so logs
+    // are withheld if either version is private.
     bool private_source = spec && spec->private_source;
     if (chosen != nullptr && !chosen->current) {
         spec = store.kernel_version(entry.name, chosen->series.key.kernel_hash);

@@ -32,7 +32,7 @@ SeriesSummary summarize_one(Store& store, const Series& series, bool current) {
                          : "The kernel has changed since, so this result is no longer served."};
     if (const auto& verdict = series.verdict) {
         summary.best = store.trial(series.id, verdict->winner);
-        // Other tools' files name no default.
+        // Imported results have no default config to compare with.
         if (!summary.imported() || verdict->baseline != verdict->winner) {
             summary.baseline = store.trial(series.id, verdict->baseline);
         }
@@ -64,7 +64,8 @@ std::optional<Gain> gain(const std::optional<Trial>& faster, const std::optional
         return Gain{ratio, ratio, ratio};
     }
     const double low = slow.low_us / fast.high_us;
-    // The final rounds' own test is sharper than asking whether two intervals overlap.
+    // For a finalist, the sweep has already decided whether it ties with the winner, by a stricter
+    // test than whether two intervals overlap.
     const bool significant = faster->finalist && slower->finalist ? !slower->tied : low > 1;
     return Gain{ratio, low, slow.high_us / fast.low_us, significant};
 }

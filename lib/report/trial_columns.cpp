@@ -9,7 +9,8 @@
 namespace warpfit {
 namespace {
 
-/// A report's reasons share this many bytes, within a floor and a ceiling for each.
+/// The reasons of a report's failed trials may take this many bytes together. Each gets an equal
+/// share, between a least and a greatest length.
 constexpr std::size_t reason_budget = std::size_t{16} << 20;
 constexpr std::size_t min_reason_bytes = 256;
 constexpr std::size_t max_reason_bytes = 65536;
@@ -34,7 +35,7 @@ Json coded(const Rows& rows, Of of) {
     return {{"values", std::move(values)}, {"codes", std::move(codes)}};
 }
 
-/// To a tenth of a nanosecond, which halves the digits and is finer than any timer.
+/// Rounds a time to a tenth of a nanosecond, which halves its digits and is finer than any timer.
 Json times(const Rows& rows, double Timing::* member) {
     Json::array_t values;
     values.reserve(rows.size());

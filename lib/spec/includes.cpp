@@ -95,8 +95,8 @@ std::string_view first_word(std::string_view text) {
     return text.substr(0, std::ranges::find_if_not(text, is_word_letter) - text.begin());
 }
 
-/// What precedes `at` on its line. If that is too long or holds the end of a comment, then it
-/// tells nothing, and is empty.
+/// The text before `at` on its line. Empty, so that the caller assumes a directive, if it is longer
+/// than `reach` or a comment ends in it.
 std::string_view line_before(std::string_view text, std::size_t at) {
     const std::string_view near = text.substr(at - std::min(at, reach), std::min(at, reach));
     const std::string_view line = near.substr(near.rfind('\n') + 1);

@@ -10,12 +10,12 @@
 namespace warpfit {
 namespace {
 
-/// In nvcc these are for the host's code or compiler, and NVRTC has no such thing.
+/// In nvcc these options concern only host code, and NVRTC refuses them.
 constexpr std::string_view for_the_host = "O0 O1 O2 O3 Os Ofast g";
-/// NVRTC takes every function for a device function, so it has what these allow.
+/// NVRTC needs none of these, since it takes every function for a device function.
 constexpr std::string_view only_for_nvcc =
     "expt-relaxed-constexpr expt-extended-lambda extended-lambda allow-unsupported-compiler";
-/// These make NVRTC more like nvcc, or quicker.
+/// nvcc needs none of these: they only make NVRTC more like it, or quicker.
 constexpr std::string_view only_for_nvrtc =
     "default-device device-as-default-execution-space device-int128 device-float128 "
     "builtin-move-forward builtin-initializer-list minimal no-cache";

@@ -19,7 +19,7 @@ namespace {
 
 using Readings = std::map<std::string, double>;
 
-/// Ours, and NVIDIA's name for each. All are percentages.
+/// Each counter's name in Trial::metrics, and NVIDIA's name for it. All are percentages.
 constexpr std::pair<const char*, const char*> percentages[] = {
     {"achieved_occupancy", "sm__warps_active.avg.pct_of_peak_sustained_active"},
     {"dram_throughput", "dram__throughput.avg.pct_of_peak_sustained_elapsed"},
@@ -125,7 +125,8 @@ public:
         };
         keep_those_offered(new_host());
         host_ = new_host();
-        // In one call: added one by one, the counts of instructions all read as the first.
+        // The metrics are added in one call: added one by one, all counts of instructions read as
+        // the first.
         add(host_, names);
         config.resize(WARPFIT_CUPTI(cuptiProfilerHostGetConfigImageSize,
                                     CUpti_Profiler_Host_GetConfigImageSize_Params,

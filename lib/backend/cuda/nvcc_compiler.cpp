@@ -14,7 +14,7 @@ namespace {
 
 class NvccCompiler final : public Compiler {
 public:
-    /// Of `Cuda compilation tools, release 13.0, V13.0.88`, the last number.
+    /// `nvcc 13.0.88`, from the line `Cuda compilation tools, release 13.0, V13.0.88`.
     std::string version() const override {
         const std::string text = output_of({program_, "--version"}).output;
         const auto start = text.find(", V");

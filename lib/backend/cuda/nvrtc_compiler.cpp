@@ -50,7 +50,7 @@ public:
         api_.version(&version_.first, &version_.second);
         include_ =
             std::filesystem::canonical(library.path()).parent_path().parent_path() / "include";
-        // Some installations lack the run path by which NVRTC finds its other half.
+        // Some installations lack the run path by which NVRTC finds libnvrtc-builtins.
         SharedLibrary::open({std::filesystem::canonical(library.path())
                                  .replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}",
                                                                version_.first, version_.second))});

@@ -7,11 +7,9 @@
 namespace warpfit {
 
 /// The cubin that `ptxas` makes for the request's architecture, with its limit on registers and its
-/// options. Throws InputError, also for an option that PTX is past, or Failure if there is no
-/// ptxas.
-///
-/// nvJitLink assembles PTX too, but as relocatable code, in which a kernel that calls a function
-/// can use twice the registers that it gets from nvcc or the driver.
+/// options. Throws InputError, also for an option that only a source can take, or Failure if there
+/// is no ptxas. nvJitLink is not used for this: it makes relocatable code, in which a kernel that
+/// calls a function can take twice the registers that nvcc gives it.
 std::string assemble_ptx(const std::string& ptx, const CompileRequest& request);
 
 }  // namespace warpfit

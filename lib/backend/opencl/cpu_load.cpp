@@ -27,7 +27,8 @@ void CpuLoad::kernels_end() {
     const Seconds end = now();
     watched_.wall += end.wall - start_.wall;
     watched_.foreign += end.foreign - start_.foreign;
-    // The system counts in ticks of 10 ms, so it takes a while to know.
+    // The kernel counts CPU time in ticks of 10 ms, so a shorter span of running kernels tells
+    // nothing.
     if (watched_.wall > 0.25) {
         contended_ = watched_.foreign > 0.3 * watched_.wall;
         watched_ = {};

@@ -101,7 +101,8 @@ private:
 
     Compiled load_prebuilt(const CompileRequest& request) const {
         const std::string& file = request.files.at(request.file);
-        // SPIR-V is past the preprocessor, and a program binary past the whole compiler.
+        // SPIR-V has been preprocessed, so only options for code generation still apply; to a
+        // program binary, none do.
         for (const std::string& option : request.options) {
             if (!is_spirv(file) || !option.starts_with("-cl-") || option.starts_with("-cl-std")) {
                 return {.log = fmt::format("{}: the option {} cannot be applied to a prebuilt file",

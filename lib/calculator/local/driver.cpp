@@ -10,7 +10,8 @@
 namespace warpfit::calculator {
 namespace {
 
-/// It wants more registers than it may have, so it gets exactly as many as it may.
+/// This kernel needs more registers than any limit allows, so the compiler gives it exactly
+/// `max_registers`.
 constexpr const char* stand_in_source = R"(
 extern "C" __global__ void stand_in(volatile float* values) {
     float live[REGISTERS];
@@ -27,7 +28,8 @@ extern "C" __global__ void stand_in(volatile float* values) {
     for (int k = 0; k < REGISTERS; ++k) values[k] = live[REGISTERS - 1 - k];
 })";
 
-/// A kernel with the resources that were given as numbers, since a driver takes no numbers.
+/// A driver's occupancy API takes a compiled kernel, so this compiles one with the given registers,
+/// shared memory and barriers.
 Variant stand_in(Worker& worker, const Entry& entry) {
     const KernelResources& wanted = entry.kernel.resources;
     const Architecture& arch = *entry.target.arch;

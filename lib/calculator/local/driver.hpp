@@ -17,7 +17,8 @@ std::optional<DeviceInfo> first_gpu(Backend backend);
 /// Throws InputError if the model does not know its architecture.
 Target model_target(const DeviceInfo& device);
 
-/// Gives each explained entry on the device the answer of its driver. `file` is null for numbers.
+/// Asks the device's driver for the resources and occupancy of each detailed entry, and adds its
+/// answer to the entry. `file` is null where the kernel was given as numbers.
 void ask_driver(const DeviceInfo& device, const KernelFile* file, Answer& answer);
 
 }  // namespace warpfit::calculator

@@ -6,7 +6,7 @@
 #include "calculator/calculator.hpp"
 #include "calculator_local/source.hpp"
 
-/// The part of the calculator that takes this machine's compilers and drivers.
+/// The part of the calculator that needs this machine's compilers and drivers.
 namespace warpfit::calculator {
 
 struct LocalInputs {

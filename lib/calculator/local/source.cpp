@@ -14,7 +14,8 @@ namespace fs = std::filesystem;
 
 bool is_amd(const std::string& target) { return target.starts_with("gfx"); }
 
-/// Every compiler here has `__global__` as a macro, so no source has to be parsed to be bounded.
+/// Text that gives every kernel of a source these launch bounds. All compilers define `__global__`
+/// as a macro, so redefining it does that without parsing the source.
 std::string bounds_prelude(const std::string& target, const LaunchBounds& bounds) {
     const std::string attributes =
         is_amd(target) ? fmt::format("amdgpu_flat_work_group_size(1, {}), amdgpu_waves_per_eu({})",

@@ -117,7 +117,8 @@ std::string sweep_text(const Spec& spec, const SweepResult& result) {
     if (!snippets.empty() && result.results.back().key.objective != Objective::time) {
         text += "\nApplications get this config until you tune for time again.\n";
     }
-    // All but the last are for one size only.
+    // Only the last snippet, the client's, holds for every size, so with several sizes it alone is
+    // shown.
     for (const Snippet& snippet : snippets) {
         text += result.results.size() == 1 || &snippet == &snippets.back() ? indented(snippet) : "";
     }
