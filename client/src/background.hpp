@@ -23,7 +23,7 @@ public:
         virtual void after_fork(bool in_child) = 0;
 
     protected:
-        /// What wind_up() may wait, so that even the shortest run leaves what it has learnt.
+        /// How long wind_up() may wait, so that even a very short run saves its results.
         static constexpr std::chrono::milliseconds closing_wait{250};
 
         ~Work() = default;

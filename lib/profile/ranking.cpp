@@ -13,7 +13,7 @@
 namespace warpfit {
 namespace {
 
-/// Under this, a launch's fixed cost is most of its time.
+/// In a kernel shorter than this, the fixed cost of a launch is most of the time.
 constexpr double too_short_us = 3;
 
 /// A guess at the share of a kernel's time that another launch could save. It only orders the list.

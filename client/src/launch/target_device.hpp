@@ -19,7 +19,7 @@ struct TargetDevice {
 /// the first. Creates no context and synchronises nothing. Throws InputError or Failure.
 TargetDevice find_device(const std::string& name, void* opencl_queue);
 
-/// CUDA's or HIP's. Throws Failure with the reason why there is none.
+/// The runtime of CUDA or HIP. Throws Failure with the reason why there is none.
 const gpu::Runtime& runtime_of(Backend backend);
 
 }  // namespace warpfit::client

@@ -15,7 +15,7 @@ public:
     LoopFolder();
 
     std::optional<LoopProgress> find(const LoopKey& key) const;
-    /// Leaves a settled record in place of one that is not. Throws Failure.
+    /// Saves a record, unless it is unfinished and a settled one is there already. Throws Failure.
     void keep(const LoopRecord& record) const;
 
 private:

@@ -135,7 +135,7 @@ void LoopKeeper::run(const std::stop_token& stop) {
     }
 }
 
-/// Keeping results is a saving for later runs, and its failure is none of this run's.
+/// Saved results only help later runs, so a failure to read or save them is merely logged.
 template <class Step>
 void LoopKeeper::attempt(const LoopKey& key, const Step& step) {
     try {

@@ -23,9 +23,9 @@ constexpr int exploring_trials = [] {
     return trials;
 }();
 
-/// A shape that is this much slower than the leader was not merely unlucky.
+/// A shape that is slower than the fastest by this factor is dropped: noise cannot explain it.
 constexpr double hopeless_ratio = 1.2;
-/// Far from every timed shape there may be one that is a hundred times slower.
+/// Only shapes near a timed one are tried, since a distant one may be a hundred times slower.
 constexpr float longest_step = 1.7F;
 
 }  // namespace
@@ -155,7 +155,7 @@ std::optional<std::size_t> ShapeSearch::most_promising() const {
     return chosen;
 }
 
-/// The fastest `count`, best first, without the hopeless.
+/// The fastest `count` shapes, best first, leaving out those that are far slower than the best.
 std::vector<std::size_t> ShapeSearch::leaders(std::vector<std::size_t> among,
                                               std::size_t count) const {
     const auto cost = [&](std::size_t candidate) { return candidates_[candidate].cost(); };
@@ -177,7 +177,7 @@ void ShapeSearch::advance_race() {
         settled_ = true;
         return;
     }
-    // Taking turns spreads a drift of the clocks evenly.
+    // The leaders are timed in turns, so that a drift of the GPU's clock affects all alike.
     for (int lap = 0; lap < heats[heat_].laps; ++lap) {
         planned_.insert(planned_.end(), racers_.begin(), racers_.end());
     }

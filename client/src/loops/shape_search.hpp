@@ -21,7 +21,7 @@ public:
     /// Throws InputError if no shape fits.
     explicit ShapeSearch(const LoopProblem& problem);
 
-    /// Takes up where an earlier run left off. Comes before the first `ask`.
+    /// Resumes from an earlier run's progress. Call it before the first `ask`.
     void resume(const LoopShape& shape, int trials, const LoopProblem& problem);
 
     /// The candidate to time next; none while the choice depends on times that are still to come.

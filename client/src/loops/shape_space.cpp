@@ -58,7 +58,8 @@ std::int64_t fullest_block(const LoopProblem& problem) {
     return best;
 }
 
-/// A warp wide where there are further axes, and no larger than they are.
+/// The block size that the occupancy API picks. With several axes, the block is a warp wide in x,
+/// and its other sides are no longer than their axes.
 LoopShape occupancy_shape(const LoopProblem& problem) {
     const std::int64_t threads = fullest_block(problem);
     const Dim3 bound = size_class(problem.extents);
@@ -90,8 +91,8 @@ std::vector<Dim3> candidate_blocks(const LoopProblem& problem) {
     return blocks;
 }
 
-/// Large grids are best described by the work of a thread, which should be even, and small ones by
-/// their number of waves, which should be whole.
+/// A large grid is described by the indices that each thread handles, so that all threads do equal
+/// work. A small grid is described by its waves, so that the last wave is full.
 std::vector<LoopShape> grids_of(const Dim3& block, const LoopProblem& problem) {
     const std::int64_t cap = problem.kind == LoopKind::reduce ? max_reduction_blocks_per_sm : 0;
     std::vector<LoopShape> shapes{{block, 1, cap}};

@@ -22,7 +22,8 @@ struct LoopProblem {
     std::vector<int> blocks_per_sm;
 };
 
-/// The largest extents that share their results with these: the next power of two on each axis.
+/// A size class is a set of extents that share one tuning result. It is named by its largest
+/// member: each extent rounded up to a power of two.
 Dim3 size_class(const Dim3& extents) noexcept;
 
 /// The grid that runs `extents` in a shape.
@@ -40,7 +41,8 @@ struct Position {
 
 Position position_of(const LoopShape& shape, const LoopProblem& problem);
 
-/// 1 for a doubled side of the block, or for a factor of two moved from one side to another.
+/// The distance between shapes: it is 1 if one side of the block is doubled, or if one side is
+/// doubled and another halved.
 float distance(const Position& a, const Position& b);
 
 /// The shapes worth trying, all of which fit. The first is the occupancy API's: the largest of the

@@ -19,7 +19,7 @@ LoopProblem describe_problem(const warpfit_loop& call);
 /// number of threads may use it at once.
 class TunedLoop {
 public:
-    /// Hears of each step of the tuning, under the loop's lock.
+    /// Called after each step of the tuning, under the loop's lock.
     using Listener = std::function<void(const LoopProgress&)>;
 
     /// Throws InputError if no shape fits.

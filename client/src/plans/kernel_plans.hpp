@@ -32,7 +32,7 @@ struct KernelRequest {
     TargetDevice device;
 };
 
-/// Whose code is to be launched.
+/// Whose code a plan is for: the application's own copy of the kernel, or a served variant.
 enum class Code { applications, served };
 
 /// One table as one application sees it: in its order of axes, and within its defines.
@@ -51,7 +51,8 @@ public:
     /// Allocates nothing.
     warpfit_plan plan(ExtentSpan size, Code code) const noexcept;
     std::string explain(ExtentSpan size, Code code) const;
-    /// Whether a sweep of this size would tell something new.
+    /// Whether this size is worth reporting to the daemon: it is valid, and neither tuned nor
+    /// pinned.
     bool is_miss(ExtentSpan size) const;
 
 private:

@@ -4,7 +4,8 @@
 
 namespace warpfit::client {
 
-/// The size's own entry, else one of an old generation, else the least asked and least rewritten.
+/// Chooses the entry to overwrite: the size's own, else one made from an older table, else the one
+/// that has been asked for and rewritten least.
 PlanMemo::Word* PlanMemo::victim_for(ExtentSpan extents, std::uint64_t generation) noexcept {
     const auto worth = [&](const Word* entry) {
         return std::tuple(!holds(entry, extents), load(entry[generation_word]) == generation,

@@ -43,7 +43,7 @@ public:
         std::uint64_t generation_ = 0;
     };
 
-    /// Never 0, and another after each change.
+    /// A number that changes whenever the value does. It is never 0.
     std::uint64_t generation() const noexcept {
         return generation_.load(std::memory_order_acquire);
     }

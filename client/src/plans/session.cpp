@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-/// What a run waits to hear whether cached plans are of the current source, if it gave no hash.
+/// How long an application that gave no hash waits for the daemon to confirm its cached plans.
 constexpr auto confirmation_wait = 25ms;
 constexpr auto variant_wait = 60s;
 constexpr auto retry_pause = 100ms;
@@ -77,7 +77,7 @@ void warpfit_client::load_from_cache(warpfit_kernel& kernel) {
             log_.write(fmt::format("{} on {}: plans from the cache", name.kernel, name.device_key));
         }
     } catch (const InputError& error) {
-        // The cache may be older than the application, so only the daemon's word makes it a misfit.
+        // The cache may be older than the application, so only a daemon's table counts as a misfit.
         note_problem(kernel, fmt::format("the cached plans do not fit: {}", error.what()));
     }
 }

@@ -23,7 +23,7 @@ struct warpfit_kernel {
     // Guarded by the client's lock.
     bool asked = false;     ///< The daemon has answered, or failed to, at least once.
     bool launches = false;  ///< The application launches served variants, so they are fetched.
-    bool settled = false;   ///< Frozen, and it has variants: it takes no more.
+    bool settled = false;   ///< It is frozen and has launched, so no more variants are fetched.
     bool misfit = false;    ///< The latest table did not have the application's axes or defines.
     std::string problem;    ///< What last went wrong; empty after a success.
 
@@ -64,7 +64,7 @@ private:
     using Clock = std::chrono::steady_clock;
     using Lock = std::unique_lock<std::mutex>;
 
-    /// What a run with an empty cache will wait, so that even its first launch has a plan.
+    /// How long a run with an empty cache waits, so that even its first launch has a plan.
     static constexpr std::chrono::milliseconds first_answer_wait{200};
 
     void load_from_bundle(warpfit_kernel& kernel);
@@ -109,7 +109,8 @@ private:
     Clock::time_point next_round_;
     std::uint64_t rounds_begun_ = 0;
     std::uint64_t rounds_ended_ = 0;
-    /// Waits that run out use this up, so that a stalled daemon does not delay every kernel.
+    /// The time left for waiting on first answers. All kernels share it, so that a stalled daemon
+    /// delays the application only once.
     std::chrono::milliseconds patience_ = first_answer_wait;
     bool closing_ = false;
 

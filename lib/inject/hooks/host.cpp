@@ -44,7 +44,7 @@ void report_problem(const std::string& what) noexcept {
     try {
         write_record(std::to_string(getpid()) + ".problem", what);
     } catch (const std::exception&) {
-        return;  // The program's own output is no place for it.
+        return;  // It must not appear in the program's own output.
     }
 }
 

@@ -24,7 +24,7 @@ std::string setting(const char* name);
 /// Writes a file of the folder WARPFIT_RECORDS in one step, for its owner alone.
 void write_record(const std::string& name, std::string_view bytes);
 
-/// Leaves the reason why we gave up, for the warpfit program to show.
+/// Records why profiling or capturing failed, for the warpfit program to show.
 void report_problem(const std::string& what) noexcept;
 
 void start_profiling();

@@ -32,7 +32,7 @@ struct Totals {
 
 struct Profile {
     const pid_t process = getpid();
-    /// A process id may come round again.
+    /// The name includes the time, because a process id may be used again.
     const std::string file =
         std::to_string(process) + "-" +
         std::to_string(std::chrono::steady_clock::now().time_since_epoch().count()) + ".launches";
