@@ -27,6 +27,26 @@ static void from_json(const Json& json, DerivedField& field) {
              json.at("formula")};
 }
 
+static void to_json(Json& json, const ArgumentShape& shape) {
+    json = {{"name", shape.name},      {"kind", shape.kind},   {"type", shape.type},
+            {"bytes", shape.bytes},    {"count", shape.count}, {"variable", shape.variable},
+            {"derived", shape.derived}};
+    if (!shape.pointers.empty()) {
+        json["pointers"] = shape.pointers;
+    }
+}
+
+static void from_json(const Json& json, ArgumentShape& shape) {
+    shape = {json.at("name"),     json.at("kind"),  json.at("type"),   json.at("bytes"),
+             json.at("variable"), json.at("count"), json.at("derived")};
+    shape.pointers = json.value("pointers", shape.pointers);
+    for (const std::size_t offset : shape.pointers) {
+        if (offset + sizeof(void*) > shape.bytes) {
+            throw InputError(fmt::format("a pointer lies outside the argument {}", shape.name));
+        }
+    }
+}
+
 static void to_json(Json& json, const ServedConfig& served) {
     json = {{"config", served.config},
             {"portable", served.portable},
@@ -60,7 +80,6 @@ static void from_json(const Json& json, PinnedConfig& pin) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, config, time_us, pruned)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunedSize, extents, standings, failed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArgumentShape, name, kind, type, bytes, variable, count, derived)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchFormulas, axes, parameters, defines, constraints, block,
                                    grid, shared_bytes, cluster, carveout, cooperative, global)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanTable, kernel, hash, device_key, limits, formulas,

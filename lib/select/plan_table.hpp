@@ -70,6 +70,8 @@ struct ArgumentShape {
     bool variable = false;    ///< A `__constant__` or `__device__` variable, and no parameter.
     std::string count;        ///< The formula for the elements of an array variable.
     std::vector<DerivedField> derived;
+    /// On OpenCL, the offsets of a struct's pointers, which lead to shared virtual memory.
+    std::vector<std::uint32_t> pointers;
 
     bool operator==(const ArgumentShape&) const = default;
 };

@@ -30,8 +30,16 @@ ArgumentShape shape_of(const ValueArgument& value, const Spec& spec, Backend bac
                         .type = std::string(scalar ? to_string(value.fields[0].type) : "a struct"),
                         .bytes = static_cast<std::uint32_t>(value.bytes),
                         .variable = value.memory == Memory::constant};
-    if (backend == Backend::opencl && shape.variable) {
-        return {.kind = Kind::buffer, .type = "a buffer of " + shape.type, .bytes = shape.bytes};
+    if (backend == Backend::opencl) {
+        for (const PointerField& pointer : value.pointers) {
+            shape.pointers.push_back(static_cast<std::uint32_t>(pointer.offset));
+        }
+        if (shape.variable) {
+            return {.kind = Kind::buffer,
+                    .type = "a buffer of " + shape.type,
+                    .bytes = shape.bytes,
+                    .pointers = shape.pointers};
+        }
     }
     const int first_tunable = static_cast<int>(spec.sizes.size());
     const auto is_tunable = [&](int name) {

@@ -83,9 +83,18 @@ def test_a_local_sweep_reaches_applications_with_no_daemon(warpfit, opencl, no_d
     ]
 
 
+def test_a_struct_that_holds_pointers_is_launched_and_they_are_announced(
+    warpfit, opencl, daemon, no_daemon
+):
+    warpfit.run("tune", KERNELS / "gather", "--device", opencl["id"], "--exhaustive")
+    assert application(warpfit, "opencl", "gather", URL=no_daemon) == ["0 wrong"] * 2
+    (mesh,) = daemon.get("/v1/kernels/gather/plans")["arguments"]
+    assert (mesh["bytes"], mesh["pointers"]) == (40, [8, 32])
+
+
 def test_cuda_launches_set_every_attribute_and_survive_capture(warpfit, cuda, no_daemon):
     clusters = ["with clusters"] if cuda["limits"]["max_cluster_blocks"] > 1 else []
-    for name in ["weigh", "handshake"] if clusters else ["weigh"]:
+    for name in ["weigh", "gather"] + (["handshake"] if clusters else []):
         warpfit.run("tune", KERNELS / name, "--device", cuda["id"], "--exhaustive")
     lines = application(warpfit, "cuda", *clusters, URL=no_daemon)
-    assert [line.split(": ")[1] for line in lines] == ["0 wrong"] * (6 if clusters else 3), lines
+    assert [line.split(": ")[1] for line in lines] == ["0 wrong"] * (7 if clusters else 4), lines

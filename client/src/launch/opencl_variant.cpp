@@ -1,6 +1,8 @@
 #include <unistd.h>
 
+#include <cstring>
 #include <map>
+#include <vector>
 
 #include "base/error.hpp"
 #include "driver/opencl/devices.hpp"
@@ -9,6 +11,23 @@
 
 namespace warpfit::client {
 namespace {
+
+/// Adds the pointers that a struct holds, except null ones.
+void add_pointers(const ArgumentShape& shape, const warpfit_argument& given,
+                  std::vector<void*>& pointers) {
+    if (!shape.pointers.empty() && shape.kind == ArgumentShape::Kind::buffer) {
+        throw InputError(shape.name +
+                         " is in constant memory, where launch() cannot see its pointers to "
+                         "announce them to OpenCL; pass the struct by value, or use plan()");
+    }
+    for (const std::uint32_t offset : shape.pointers) {
+        void* pointer = nullptr;
+        std::memcpy(&pointer, static_cast<const char*>(given.value) + offset, sizeof pointer);
+        if (pointer != nullptr) {
+            pointers.push_back(pointer);
+        }
+    }
+}
 
 class OpenclVariant final : public ServedVariant {
 public:
@@ -34,6 +53,7 @@ public:
         cl_kernel kernel = kernel_for(queue);
         auto given = call.arguments.begin();
         cl_uint index = 0;
+        std::vector<void*> pointers;
         for (const ArgumentShape& shape : call.signature.shapes()) {
             if (shape.kind == ArgumentShape::Kind::local) {
                 const auto bytes = std::max<std::size_t>(call.launch.shared_bytes, 1);
@@ -43,9 +63,14 @@ public:
                            *static_cast<void* const*>(given++->value));
             } else {
                 WARPFIT_CL(clSetKernelArg, kernel, index, given->bytes, given->value);
-                ++given;
+                add_pointers(shape, *given++, pointers);
             }
             ++index;
+        }
+        // A driver must be told of shared memory that a kernel reaches other than by a parameter.
+        if (!pointers.empty()) {
+            WARPFIT_CL(clSetKernelExecInfo, kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                       pointers.size() * sizeof(void*), static_cast<const void*>(pointers.data()));
         }
         opencl::enqueue(queue, kernel, call.launch, nullptr);
     }

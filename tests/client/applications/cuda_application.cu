@@ -1,10 +1,12 @@
-// Launches `weigh` and `handshake` in each way that the client offers, and prints a line for each.
+// Launches `weigh`, `gather` and `handshake` in each way that the client offers, and prints a line
+// for each.
 #include <warpfit/cuda.hpp>
 
 #include <functional>
 #include <iostream>
 #include <thread>
 
+#include "../kernels/gather/mesh.h"
 #include "../kernels/handshake/handshake.cu"
 
 namespace {
@@ -62,6 +64,13 @@ void run(bool with_clusters) {
     const auto weigh = client.kernel("weigh", {"n"});
     std::thread([&] { weigh.launch(stream, {n}, out, device_weights, 0, n); }).join();
     report("launch from a thread with no context", out, weighed);
+
+    int* values = nullptr;
+    check(cudaMalloc(&values, n * sizeof(int)));
+    weigh.launch(stream, {n}, values, device_weights, 0, n);
+    client.kernel("gather", {"n"}).launch(stream, {n}, Mesh{n, out, 0, {{5, 7}, values}});
+    report("a struct that holds pointers", out,
+           [&](int i) { return weighed(n - 1 - i) * (i % 2 == 0 ? 5 : 7); });
 
     if (with_clusters) {
         const auto served = client.kernel("handshake", {"n"});
