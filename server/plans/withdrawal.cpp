@@ -15,9 +15,11 @@ Deleted delete_and_withdraw(Store& store, const std::string& name, const DeleteO
             const std::string key = device.device_class.key();
             // The table without a hash stays until the next sweep, so it may be an old version's.
             const std::optional<PlanTable> latest = folder.table({name, key, ""});
+            const std::optional<PlanTable> local = folder.local_table({name, key, ""});
             for (const VersionContents& version : deleted.removed) {
                 folder.forget({name, key, version.hash});
-                if (!options.only_old_versions || (latest && latest->hash == version.hash)) {
+                if (!options.only_old_versions || (latest && latest->hash == version.hash) ||
+                    (local && local->hash == version.hash)) {
                     folder.forget({name, key, ""});
                 }
             }
