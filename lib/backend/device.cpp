@@ -24,6 +24,8 @@ std::map<std::string, double> Extras::count(const Work&) {
 
 double Extras::energy_uj() { needs_cuda("measuring energy"); }
 
+void Kernel::read_variable(const std::string&, const Region&) { needs_cuda("replaying a capture"); }
+
 std::unique_ptr<Buffer> Device::allocate_at(std::uint64_t, std::size_t) {
     needs_cuda("replaying a capture");
 }

@@ -50,6 +50,8 @@ public:
     virtual bool clusters_fit(const Launch& launch) const = 0;
     /// Sets a variable of the kernel's module. Throws Failure if it is too small.
     virtual void set_variable(const std::string& name, const KernelArgument& value) = 0;
+    /// Copies a variable's value to a region. Only CUDA and HIP have variables.
+    virtual void read_variable(const std::string& name, const Region& to);
 };
 
 /// What only NVIDIA's devices can do. Elsewhere each throws a Failure that says so.

@@ -7,70 +7,59 @@
 #include <array>
 #include <nlohmann/json.hpp>
 #include <set>
-#include <sstream>
 
 #include "base/files.hpp"
 #include "binary/binary.hpp"
+#include "capture/output_types.hpp"
 #include "measure/checker.hpp"
 #include "measure/npy.hpp"
+#include "spec/capture.hpp"
 
 namespace warpfit {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-/// Allocations so near to each other that their guard bands would overlap, as one array.
+/// Past this many, outputs of reals are joined too, since a spec has at most 256 arguments.
+constexpr std::size_t max_separate_outputs = 100;
+
+/// One array of the spec: an allocation, or several neighbours with the gaps between them.
 struct MemoryRun {
     std::uint64_t address = 0;
-    std::string before;
-    std::string after;
+    ElementType type = ElementType::uint8;
+    Images images;
 };
 
-struct CapturedLaunch {
-    std::string symbol;
-    Launch launch;
-    std::vector<std::string> parameters;
-    std::vector<std::pair<std::string, std::string>> variables;
-    std::vector<MemoryRun> memory;
-};
+bool is_real(ElementType type) { return !is_integer(type) && type != ElementType::boolean; }
 
-void add_allocation(std::vector<MemoryRun>& runs, std::uint64_t address, const std::string& before,
-                    const std::string& after) {
-    if (runs.empty() ||
-        address - runs.back().address >= runs.back().before.size() + 2 * guard_bytes + 16) {
-        runs.push_back({address});
+/// A program may have thousands of small allocations, so neighbours that are compared byte for byte
+/// become one array. An output of reals stays apart, since its tolerance follows its own magnitude.
+/// Those outputs come first.
+std::vector<MemoryRun> memory_runs(const CapturedLaunch& captured, ElementType type) {
+    std::vector<ElementType> types;
+    for (const auto& [address, images] : captured.allocations) {
+        const bool typed = is_real(type) && holds_output_of(type, captured, address);
+        types.push_back(typed ? type : ElementType::uint8);
     }
-    MemoryRun& run = runs.back();
-    run.before.resize(address - run.address);
-    run.after.resize(address - run.address);
-    run.before += before;
-    run.after += after;
-}
-
-CapturedLaunch read_manifest(const std::filesystem::path& records) {
-    const auto file = [&](const std::string& name) {
-        return read_file(records / name, 2 * max_capture_bytes);
-    };
-    CapturedLaunch captured;
-    Launch& launch = captured.launch;
-    std::istringstream words(file("manifest"));
-    for (std::string kind, word; words >> kind;) {
-        if (kind == "kernel") {
-            words >> captured.symbol;
-        } else if (kind == "launch") {
-            words >> launch.grid.x >> launch.grid.y >> launch.grid.z >> launch.block.x >>
-                launch.block.y >> launch.block.z >> launch.shared_bytes >> launch.cluster.x >>
-                launch.cluster.y >> launch.cluster.z >> launch.cooperative;
-        } else if (words >> word; kind == "parameter") {
-            captured.parameters.push_back(file("parameter-" + word));
-        } else if (kind == "variable") {
-            words >> captured.variables.emplace_back("", file("variable-" + word)).first;
-        } else {
-            add_allocation(captured.memory, std::stoull(word), file("before-" + word),
-                           file("after-" + word));
+    const bool crowded =
+        std::ranges::count_if(types, is_real) > std::ptrdiff_t{max_separate_outputs};
+    std::vector<MemoryRun> runs;
+    for (auto own_type = types.begin(); const auto& [address, images] : captured.allocations) {
+        const bool joins =
+            !runs.empty() && runs.back().type == *own_type && (crowded || !is_real(*own_type)) &&
+            address - runs.back().address < runs.back().images.before.size() + 2 * guard_bytes;
+        if (!joins) {
+            runs.push_back({address, *own_type});
         }
+        ++own_type;
+        Images& joined = runs.back().images;
+        joined.before.resize(address - runs.back().address);
+        joined.after.resize(joined.before.size());
+        joined.before += images.before;
+        joined.after += images.after;
     }
-    return captured;
+    std::ranges::stable_partition(runs, is_real, &MemoryRun::type);
+    return runs;
 }
 
 /// `img::blur<float>`, from the symbol of that function.
@@ -123,7 +112,7 @@ void add_launch_space(OrderedJson& spec, const Launch& launch) {
     spec["grid"][0] = fmt::format("waves * sm_count * blocks_per_sm if waves else {}",
                                   spec["grid"][0].get<std::string>());
     if (launch.shared_bytes > 0) {
-        // It is often so much for each thread.
+        // Dynamic shared memory usually grows with the block, so it is scaled with it.
         spec["shared_bytes"] = fmt::format("max({0}, ceil_div({0} * {1}, {2}))",
                                            launch.shared_bytes, threads, launch.block.volume());
     }
@@ -135,13 +124,30 @@ void add_launch_space(OrderedJson& spec, const Launch& launch) {
     }
 }
 
-void add_arguments(OrderedJson& spec, SpecFiles& files, CapturedLaunch& captured,
+/// An array's fields and files. One that is `written` is restored before each run and compared.
+OrderedJson array_fields(CaptureSpec& made, const std::string& name, const std::string& file,
+                         ElementType type, const Images& images, bool written) {
+    const auto npy = [&](const char* suffix, const std::string& bytes) {
+        made.files.files[file + suffix] = npy_file(type, bytes);
+        return OrderedJson{{"file", file + suffix}};
+    };
+    OrderedJson fields = {{"name", name},
+                          {"type", to_string(type)},
+                          {"count", images.before.size() / size_of(type)},
+                          {"access", written ? "read_write" : "read"},
+                          {"fill", npy("-before.npy", images.before)}};
+    if (images.changed()) {
+        fields["reference"] = npy("-after.npy", images.after);
+        (is_real(type) ? made.within_tolerance : made.exact).push_back(name);
+    } else if (written) {
+        fields["reference"] = OrderedJson(fields["fill"]);
+    }
+    return fields;
+}
+
+void add_arguments(OrderedJson& spec, CaptureSpec& made, const CapturedLaunch& captured,
                    const CaptureOptions& options) {
     OrderedJson& arguments = spec["arguments"] = OrderedJson::array();
-    const auto npy = [&](const std::string& name, ElementType type, std::string_view bytes) {
-        files.files[name] = npy_file(type, bytes);
-        return OrderedJson{{"file", name}};
-    };
     for (const std::string& bytes : captured.parameters) {
         arguments.push_back(
             {{"name", fmt::format("parameter{}", arguments.size())},
@@ -149,45 +155,29 @@ void add_arguments(OrderedJson& spec, SpecFiles& files, CapturedLaunch& captured
               fmt::format("{:02x}",
                           fmt::join(std::vector<unsigned char>(bytes.begin(), bytes.end()), ""))}});
     }
-    for (const auto& [symbol, bytes] : captured.variables) {
-        arguments.push_back({{"name", options.source ? demangle(symbol) : symbol},
-                             {"type", "uint8"},
-                             {"count", bytes.size()},
-                             {"memory", "constant"},
-                             {"fill", npy(fmt::format("variable{}.npy", arguments.size()),
-                                          ElementType::uint8, bytes)}});
+    // Even a variable that this launch left alone is compared, since another shape may change it.
+    for (const auto& [symbol, images] : captured.variables) {
+        const bool typed = is_real(options.type) && holds_output_of(options.type, images);
+        arguments.push_back(array_fields(made, options.source ? demangle(symbol) : symbol,
+                                         fmt::format("variable{}", arguments.size()),
+                                         typed ? options.type : ElementType::uint8, images, true));
+        arguments.back()["memory"] = "constant";
     }
-    for (std::size_t index = 0; MemoryRun& run : captured.memory) {
+    for (std::size_t index = 0; const MemoryRun& run : memory_runs(captured, options.type)) {
         const std::string name = fmt::format("memory{}", index++);
-        const bool changed = run.before != run.after;
-        const ElementType type = changed ? options.type : ElementType::uint8;
-        const std::size_t count = (run.before.size() + size_of(type) - 1) / size_of(type);
-        run.before.resize(count * size_of(type));
-        run.after.resize(run.before.size());
-        arguments.push_back({{"name", name},
-                             {"address", fmt::format("{:#x}", run.address)},
-                             {"type", to_string(type)},
-                             {"count", count},
-                             {"access", changed ? "read_write" : "read"},
-                             {"fill", npy(name + "-before.npy", type, run.before)}});
-        if (changed) {
-            arguments.back()["reference"] = npy(name + "-after.npy", type, run.after);
-        }
+        arguments.push_back(
+            array_fields(made, name, name, run.type, run.images, run.images.changed()));
+        arguments.back()["address"] = fmt::format("{:#x}", run.address);
     }
 }
 
 }  // namespace
 
-SpecFiles capture_spec(const std::filesystem::path& records, const CaptureOptions& options) {
-    CapturedLaunch captured = read_manifest(records);
-    if (std::ranges::all_of(captured.memory,
-                            [](const MemoryRun& run) { return run.before == run.after; })) {
-        throw InputError(
-            "this launch changed no memory, so no other could be checked against it; "
-            "choose another with --skip");
-    }
-    SpecFiles files{.origin = "kernel.json"};
-    OrderedJson spec = {{"capture", capture_format},
+CaptureSpec capture_spec(const std::filesystem::path& records, const CaptureOptions& options) {
+    const CapturedLaunch captured = read_captured_launch(records);
+    CaptureSpec made{.files = {.origin = "kernel.json"}};
+    SpecFiles& files = made.files;
+    OrderedJson spec = {{"capture", newest_capture_format},
                         {"name", name_of(captured.symbol)},
                         {"description", "One launch of " + entry_of(captured.symbol)}};
     if (options.source) {
@@ -204,9 +194,14 @@ SpecFiles capture_spec(const std::filesystem::path& records, const CaptureOption
         spec[key];  // In the order in which people write them.
     }
     add_launch_space(spec, captured.launch);
-    add_arguments(spec, files, captured, options);
+    add_arguments(spec, made, captured, options);
+    if (made.within_tolerance.empty() && made.exact.empty()) {
+        throw InputError(
+            "this launch changed no memory, so no other could be checked against it; "
+            "choose another with --skip");
+    }
     files.text = spec.dump(2) + '\n';
-    return files;
+    return made;
 }
 
 }  // namespace warpfit

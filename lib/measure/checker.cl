@@ -84,13 +84,14 @@ DEVICE void report(GLOBAL unsigned* result, Bits place) {
 
 // Each thread takes `run` neighbouring elements at a time: one on a GPU, many on a CPU. With
 // `summed`, it adds each element, mixed with its index, to a checksum and expects nothing.
-KERNEL void warpfit_compare(GLOBAL const unsigned char* guarded, Bits guard_bytes, Bits bytes,
-                            unsigned guard, GLOBAL const unsigned char* expected, Bits count,
-                            int kind, int width, Bits poison, float absolute, float relative,
-                            Bits run, int summed, GLOBAL unsigned* results, unsigned slot) {
+KERNEL void warpfit_compare(GLOBAL const unsigned char* guarded, Bits band_before, Bits band_after,
+                            Bits bytes, unsigned guard, GLOBAL const unsigned char* expected,
+                            Bits count, int kind, int width, Bits poison, float absolute,
+                            float relative, Bits run, int summed, GLOBAL unsigned* results,
+                            unsigned slot) {
     results += slot * result_count;
-    for (Bits at = THREAD; at < 2 * guard_bytes; at += THREADS) {
-        if (guarded[at < guard_bytes ? at : at + bytes] != guard) {
+    for (Bits at = THREAD; at < band_before + band_after; at += THREADS) {
+        if (guarded[at < band_before ? at : at + bytes] != guard) {
             report(results + first_overrun, at);
         }
     }
@@ -98,7 +99,7 @@ KERNEL void warpfit_compare(GLOBAL const unsigned char* guarded, Bits guard_byte
     unsigned sum = 0;
     for (Bits first = THREAD * run; first < count; first += THREADS * run) {
         for (Bits index = first; index < first + run && index < count; ++index) {
-            const Bits got = load(guarded + guard_bytes, index, width);
+            const Bits got = load(guarded + band_before, index, width);
             if (summed) {
                 const Bits mixed = (got + index * 0x9E3779B97F4A7C15UL) * 0xBF58476D1CE4E5B9UL;
                 sum += (unsigned)(mixed >> 32) ^ (unsigned)mixed;

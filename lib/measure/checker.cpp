@@ -27,14 +27,15 @@ std::int32_t kind_of(ElementType type) {
     return to_string(type).starts_with("int") ? 1 : 0;
 }
 
-Findings read_findings(const Results& results, std::size_t bytes) {
+Findings read_findings(const Results& results, const Comparison& comparison) {
     Findings findings{.any_written = results[2] != nothing, .checksum = results[3]};
     if (results[0] != nothing) {
         findings.mismatch = results[0];
     }
     if (const std::size_t at = results[1]; at != nothing) {
-        findings.overrun = static_cast<std::int64_t>(at + (at < guard_bytes ? 0 : bytes)) -
-                           static_cast<std::int64_t>(guard_bytes);
+        const std::size_t before = comparison.bands.before;
+        findings.overrun = static_cast<std::int64_t>(at + (at < before ? 0 : comparison.bytes)) -
+                           static_cast<std::int64_t>(before);
     }
     return findings;
 }
@@ -71,8 +72,9 @@ std::vector<Findings> Checker::compare(const std::vector<Comparison>& comparison
             poison_byte(one.type) * 0x0101010101010101U >> (64 - 8 * width);
         device_.launch(
             *kernel_, launch_,
-            {Region{one.guarded}, by_value<std::uint64_t>(guard_bytes),
-             by_value<std::uint64_t>(one.bytes), by_value<std::uint32_t>(one.guard),
+            {Region{one.guarded}, by_value<std::uint64_t>(one.bands.before),
+             by_value<std::uint64_t>(one.bands.after), by_value<std::uint64_t>(one.bytes),
+             by_value<std::uint32_t>(one.guard),
              Region{one.expected != nullptr ? one.expected : one.guarded},
              by_value<std::uint64_t>(one.expected != nullptr || one.summed ? one.bytes / width : 0),
              by_value(kind_of(one.type)), by_value(width), by_value(poison),
@@ -85,7 +87,7 @@ std::vector<Findings> Checker::compare(const std::vector<Comparison>& comparison
 
     std::vector<Findings> findings(results.size());
     for (std::size_t slot = 0; slot < results.size(); ++slot) {
-        findings[slot] = read_findings(results[slot], comparisons[slot].bytes);
+        findings[slot] = read_findings(results[slot], comparisons[slot]);
     }
     return findings;
 }

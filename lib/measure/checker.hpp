@@ -17,6 +17,12 @@ constexpr std::size_t guard_bytes = std::size_t{64} << 10;
 /// What outputs hold before a run: NaN for reals, and an unlikely number for integers.
 std::uint8_t poison_byte(ElementType type);
 
+/// The bytes of an array's two bands. Those of a captured array end where its neighbours' begin.
+struct GuardBands {
+    std::size_t before = guard_bytes;
+    std::size_t after = guard_bytes;
+};
+
 struct Comparison {
     const Buffer* guarded = nullptr;        ///< A guard band, the array, and a guard band.
     std::size_t bytes = 0;                  ///< Of the array.
@@ -26,6 +32,7 @@ struct Comparison {
     double absolute = 0;
     double relative = 0;
     bool summed = false;  ///< Take a checksum of the array, in place of comparing it.
+    GuardBands bands;
 };
 
 /// Each is the first of its kind. A place past 2^32 is reported as 2^32 - 2.

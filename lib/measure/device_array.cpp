@@ -20,6 +20,27 @@ std::uint8_t guard_byte(const ArrayArgument& array, std::size_t index) {
     return (array.access == Access::read ? 0x7B : 0xA5) - index % 16;
 }
 
+/// Captured arrays lie where the program had them, so two neighbours share the gap between them.
+GuardBands guard_bands(const Spec& spec, std::size_t index, const Size& size) {
+    GuardBands bands;
+    const std::optional<std::uint64_t> own = array_at(spec, index).address;
+    const auto half_gap = [&](std::size_t lower, std::uint64_t upper) -> std::size_t {
+        const ArrayArgument& array = array_at(spec, lower);
+        const std::uint64_t end =
+            *array.address + element_count(spec, lower, size) * size_of(array.type);
+        return upper > end ? (upper - end) / 2 : 0;
+    };
+    for (std::size_t other = 0; own && other < spec.arguments.size(); ++other) {
+        const auto* array = std::get_if<ArrayArgument>(&spec.arguments[other].what);
+        if (array != nullptr && array->address && *array->address < *own) {
+            bands.before = std::min(bands.before, half_gap(other, *own));
+        } else if (array != nullptr && array->address > own) {
+            bands.after = std::min(bands.after, half_gap(index, *array->address));
+        }
+    }
+    return bands;
+}
+
 }  // namespace
 
 DeviceArray::DeviceArray(Device& device, Checker& checker, const Spec& spec, std::size_t index,
@@ -32,7 +53,8 @@ DeviceArray::DeviceArray(Device& device, Checker& checker, const Spec& spec, std
       size_(std::move(size)),
       comparison_{.guard = guard_byte(argument_, index),
                   .type = component_of(argument_.type),
-                  .summed = is_checked_by_checksum(spec, index, size_)} {
+                  .summed = is_checked_by_checksum(spec, index, size_),
+                  .bands = guard_bands(spec, index, size_)} {
     allocate(element_count(spec, index, size_));
     if (comparison_.summed) {
         checksum_ = checker_.compare({comparison_}).front().checksum;
@@ -65,9 +87,10 @@ void DeviceArray::allocate(std::int64_t count) {
     guarded_.reset();
     initial_.reset();
     const std::size_t bytes = count * size_of(argument_.type);
+    const auto [before, after] = comparison_.bands;
     guarded_ = argument_.address
-                   ? device_.allocate_at(*argument_.address - guard_bytes, bytes + 2 * guard_bytes)
-                   : device_.allocate(bytes + 2 * guard_bytes, argument_.memory == Memory::svm);
+                   ? device_.allocate_at(*argument_.address - before, before + bytes + after)
+                   : device_.allocate(before + bytes + after, argument_.memory == Memory::svm);
     comparison_.guarded = guarded_.get();
     comparison_.bytes = bytes;
     if (argument_.access != Access::write && !comparison_.summed) {
@@ -171,8 +194,12 @@ void DeviceArray::poison() {
 }
 
 void DeviceArray::mend() {
-    for (const std::size_t offset : {std::size_t{0}, guard_bytes + comparison_.bytes}) {
-        device_.fill({guarded_.get(), offset, guard_bytes}, comparison_.guard);
+    const auto [before, after] = comparison_.bands;
+    for (const Region& band : {Region{guarded_.get(), 0, before},
+                               Region{guarded_.get(), before + comparison_.bytes, after}}) {
+        if (band.bytes > 0) {
+            device_.fill(band, comparison_.guard);
+        }
     }
     if (initial_) {
         device_.copy(data(), all_of(*initial_));
@@ -240,7 +267,7 @@ std::string DeviceArray::explain(const Findings& findings) {
         return format_element(load_real(comparison_.type, bytes.data()), comparison_.type);
     };
     return fmt::format("{} is {}, and should be {} ({})", element,
-                       show({guarded_.get(), guard_bytes + offset, width}),
+                       show({guarded_.get(), data().offset + offset, width}),
                        show({expected_.get(), offset, width}),
                        to_string(Bounds{comparison_.absolute, comparison_.relative}));
 }

@@ -20,7 +20,7 @@ public:
 
     const ArrayArgument& argument() const { return argument_; }
     const std::string& name() const { return spec_.arguments[index_].name; }
-    Region data() const { return {guarded_.get(), guard_bytes, comparison_.bytes}; }
+    Region data() const { return {guarded_.get(), comparison_.bands.before, comparison_.bytes}; }
 
     /// Gives it the count and the layout of a config. `values` are those of LaunchRules::bind().
     void arrange(const Config& config, std::span<const Value> values);

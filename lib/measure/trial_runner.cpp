@@ -166,6 +166,7 @@ Verification TrialRunner::verify(bool adopt) {
         }
     }
     const std::vector<double> times = is_pipeline ? std::vector{run_by_host_clock()} : finish();
+    workload_->collect_variables();
     Verification verification;
     if (adopt) {
         workload_->adopt_outputs();

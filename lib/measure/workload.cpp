@@ -13,7 +13,12 @@ Workload::Workload(Device& device, Backend backend, Checker& checker, const Spec
     : device_(device), backend_(backend), checker_(checker), spec_(spec) {
     for (std::size_t index = 0; index < spec.arguments.size(); ++index) {
         if (std::holds_alternative<ArrayArgument>(spec.arguments[index].what)) {
-            arrays_.try_emplace(index, device, checker, spec, index, size);
+            const DeviceArray& array =
+                arrays_.try_emplace(index, device, checker, spec, index, size).first->second;
+            if (is_variable(spec.arguments[index], backend) &&
+                array.argument().access != Access::read) {
+                written_variables_.push_back(&array);
+            }
         }
     }
 }
@@ -50,8 +55,8 @@ std::vector<KernelArgument> Workload::arguments(const Config& config,
     return all;
 }
 
-std::vector<KernelArgument> Workload::bind(Kernel& kernel,
-                                           const std::vector<KernelArgument>& all) const {
+std::vector<KernelArgument> Workload::bind(Kernel& kernel, const std::vector<KernelArgument>& all) {
+    bound_ = &kernel;
     std::vector<KernelArgument> parameters;
     for (std::size_t index = 0; index < all.size(); ++index) {
         if (const Argument& argument = spec_.arguments[index]; is_variable(argument, backend_)) {
@@ -65,6 +70,15 @@ std::vector<KernelArgument> Workload::bind(Kernel& kernel,
 
 void Workload::restore() {
     std::ranges::for_each(arrays_ | std::views::values, &DeviceArray::restore);
+    for (const DeviceArray* variable : written_variables_) {
+        bound_->set_variable(variable->name(), variable->data());
+    }
+}
+
+void Workload::collect_variables() {
+    for (const DeviceArray* variable : written_variables_) {
+        bound_->read_variable(variable->name(), variable->data());
+    }
 }
 
 void Workload::reset() {

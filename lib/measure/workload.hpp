@@ -21,12 +21,15 @@ public:
     /// it. They last until the next call. `values` are those of LaunchRules::bind().
     std::vector<KernelArgument> arguments(const Config& config, std::span<const Value> values);
     /// Those that are the kernel's parameters. Sets the ones that are its variables.
-    std::vector<KernelArgument> bind(Kernel& kernel, const std::vector<KernelArgument>& all) const;
+    std::vector<KernelArgument> bind(Kernel& kernel, const std::vector<KernelArgument>& all);
 
     /// Restores in-place data, so that every run does the same work.
     void restore();
     /// Also poisons the outputs, so that a config which skips work cannot pass on leftovers.
     void reset();
+
+    /// Fetches the variables that the kernel may have written. Call it after a run that is checked.
+    void collect_variables();
 
     /// Whether some output is compared, and each that is has its expected values yet.
     bool has_reference() const;
@@ -47,6 +50,9 @@ private:
     const Spec& spec_;
     std::map<std::size_t, DeviceArray> arrays_;  ///< By their places among the spec's arguments.
     std::vector<std::unique_ptr<Buffer>> constant_values_;
+    Kernel* bound_ = nullptr;
+    /// Arrays that stand in for variables of the bound kernel which it may write.
+    std::vector<const DeviceArray*> written_variables_;
 };
 
 }  // namespace warpfit

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "spec/capture.hpp"
+
 namespace warpfit {
 namespace {
 
@@ -96,8 +98,11 @@ std::vector<Snippet> code_to_copy(const std::optional<Spec>& spec, Backend backe
     }
     const Launch& launch = winner.launch;
     if (spec->captured) {
+        const std::string title = skipped_work_warning(*spec, launch)
+                                      ? "Advice that may skip work, checked on this one input only"
+                                      : "Advice, checked on this one input only";
         return {
-            {"Advice, checked on this one input only",
+            {title,
              define_lines(spec->rules.defines_of(winner.config)) +
                  fmt::format("dim3 grid({}), block({});  // with {} bytes of dynamic shared memory",
                              listed(launch.grid), listed(launch.block), launch.shared_bytes)}};

@@ -139,7 +139,8 @@ ArrayArgument ArgumentReader::read_array(const Field& field, Memory memory) {
     if (memory != Memory::constant || field.find("access") != nullptr) {
         array.access = read_choice<Access>(field.at("access"), accesses);
     }
-    if (memory == Memory::constant && array.access != Access::read) {
+    // A capture does not tell `__device__` variables from `__constant__` ones.
+    if (memory == Memory::constant && array.access != Access::read && !spec_.captured) {
         field.at("access").refuse("constant memory can only be read");
     }
     if (const Field* fill = field.find("fill")) {

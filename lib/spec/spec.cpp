@@ -7,6 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/hash.hpp"
+#include "spec/capture.hpp"
 #include "spec/sections.hpp"
 
 namespace warpfit {
@@ -114,9 +115,10 @@ Spec read_spec(const std::string& text, FileTree& tree) {
         spec.private_source = is_private->boolean();
     }
     if (const Field* format = root.find("capture")) {
-        if (format->number() != capture_format) {
-            format->refuse(fmt::format("this warpfit reads captures of format {}; use a newer one",
-                                       capture_format));
+        if (format->number() != 1 && format->number() != newest_capture_format) {
+            format->refuse(
+                fmt::format("this warpfit reads captures of formats 1 to {}; use a newer one",
+                            newest_capture_format));
         }
         spec.captured = true;
     }

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "spec/capture.hpp"
 #include "tune/awkward_size.hpp"
 #include "tune/pruning_thresholds.hpp"
 
@@ -61,6 +62,10 @@ void conclude(const SweepContext& context, SizeSweep& at_size, const Config& win
     }
     Verdict verdict{
         .winner = winner, .baseline = spec.default_config, .notes = at_size.check_notes};
+    if (const auto warning = skipped_work_warning(spec, at_size.trial_set.find(winner)->launch)) {
+        verdict.notes.push_back(*warning);
+        context.note(*warning);
+    }
     if (at_size.occupancy_pick && at_size.trial_set.find(*at_size.occupancy_pick) != nullptr) {
         verdict.occupancy_pick = at_size.occupancy_pick;
     }

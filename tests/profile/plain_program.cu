@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -10,11 +11,29 @@
 
 #include "advance.cuh"
 
+void launch_stamp(int* out);
+void launch_once(int* out);
+
 __global__ void tick(int* counter) { atomicAdd(counter, 1); }
 
 __global__ void sample(float* out, cudaTextureObject_t texture) {
     out[threadIdx.x] = tex1Dfetch<float>(texture, threadIdx.x);
 }
+
+struct Tallies {
+    float* sums;
+    int* widths;
+};
+
+// Its integers, and nothing else, depend on the block.
+__global__ void tally(Tallies tallies) {
+    if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < 1024) {
+        tallies.sums[i] = 1.5F + i;
+        tallies.widths[i % 32] = blockDim.x;
+    }
+}
+
+__global__ void scribble(int* word, int value) { *word = value; }
 
 template <class Element>
 Element* on_device(const std::vector<Element>& elements) {
@@ -104,6 +123,41 @@ void use_a_texture() {
     sample<<<1, 32>>>(on_device(std::vector(32, 0.0F)), texture);
 }
 
+// Ticks the first word of an array once, while three threads keep writing to its last three.
+void tick_among_writers() {
+    constexpr int n = 4 << 20;
+    int* words = on_device(std::vector(n, 0));
+    std::atomic<int> started = 0;
+    std::atomic<bool> done = false;
+    std::vector<std::thread> writers;
+    for (int way = 1; way <= 3; ++way) {
+        writers.emplace_back([&, way] {
+            cudaStream_t stream = nullptr;
+            cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+            for (int value = 1; !done; ++value) {
+                int* word = words + n - way;
+                if (way == 1) {
+                    cudaMemcpyAsync(word, &value, sizeof value, cudaMemcpyHostToDevice, stream);
+                } else if (way == 2) {
+                    cudaMemsetAsync(word, value, sizeof value, stream);
+                } else {
+                    scribble<<<1, 1, 0, stream>>>(word, value);
+                }
+                cudaStreamSynchronize(stream);
+                started += value == 1;
+            }
+        });
+    }
+    while (started < 3) {
+        std::this_thread::yield();
+    }
+    tick<<<1, 32>>>(words);
+    done = true;
+    for (std::thread& writer : writers) {
+        writer.join();
+    }
+}
+
 int main(int argc, char** argv) {
     const std::string what = argv[1];
     const auto number = [&](int place, int usual) {
@@ -116,6 +170,14 @@ int main(int argc, char** argv) {
         return 7;
     } else if (what == "texture") {
         use_a_texture();
+    } else if (what == "tally") {
+        tally<<<16, 64>>>({on_device(std::vector(1024, 0.0F)), on_device(std::vector(32, 0))});
+    } else if (what == "stamp") {
+        launch_stamp(on_device(std::vector{0}));
+    } else if (what == "once") {
+        launch_once(on_device(std::vector{0}));
+    } else if (what == "writers") {
+        tick_among_writers();
     } else if (what == "managed") {
         int* counter = nullptr;
         cudaMallocManaged(&counter, sizeof(int));

@@ -135,6 +135,59 @@ def test_a_source_takes_the_place_of_the_machine_code(warpfit, tmp_path):
     assert warpfit.json("space", tmp_path / "capture")["valid"] > 20
 
 
+def captured(warpfit, folder, symbol, allocations, variable=None):
+    """The arrays of a capture with --type float32, by address or name, for a kernel that is passed
+    the first two of some neighbouring allocations, each given as (before, after)."""
+    files = {"module": capture_records()["module"]}
+    manifest = f"kernel {symbol}\nlaunch 4 1 1 64 1 1 0 1 1 1 0\nparameter 0\nparameter 1\n"
+    for index, (before, after) in enumerate(allocations):
+        address = BASE + 512 * index
+        files[f"parameter-{index}"] = struct.pack("Q", address)
+        files[f"before-{address}"], files[f"after-{address}"] = before.tobytes(), after.tobytes()
+        manifest += f"memory {address}\n"
+    if variable:
+        files["variable-0"], files["changed-variable-0"] = (side.tobytes() for side in variable)
+        manifest += "variable 0 total\n"
+    options = ("--kernel", "k", "--type", "float32", "-o", folder / "c")
+    warpfit.run("capture", *options, *leaving(folder, files | {"manifest": manifest}))
+    assert warpfit.json("space", folder / "c")["valid"] > 20
+    arrays = json.loads((folder / "c/kernel.json").read_text())["arguments"][2:]
+    return {int(a["address"], 16) - BASE if "address" in a else a["name"]: a for a in arrays}
+
+
+ZEROS, REALS = np.zeros(4, np.float32), np.array([0, 1.5, -2e9, 3e-7], np.float32)
+
+
+@pytest.mark.parametrize(
+    ("symbol", "neighbour", "kind"),
+    [
+        ("k", (ZEROS, np.int32([0, 1, 2, 3])), "uint8"),
+        ("k", (ZEROS, np.int32([-1, -2, -3, -4])), "uint8"),
+        ("k", (ZEROS, np.int32([10**8] * 4)), "uint8"),
+        ("k", (np.int32([1, 2, 3, 4]), ZEROS), "uint8"),
+        ("k", (REALS, REALS), "uint8"),
+        ("k", (ZEROS, REALS), "float32"),
+        ("_Z1kPfPi", (ZEROS, np.int32([10**9] * 4)), "uint8"),
+        ("_Z1kPfPd", (ZEROS, np.float64([0.1, 0.7])), "uint8"),
+        ("_Z1kPfS_", (ZEROS, np.float32([1, 1e-42, np.nan, 0])), "float32"),
+    ],
+)
+def test_only_outputs_of_the_given_type_get_a_tolerance(warpfit, tmp_path, symbol, neighbour, kind):
+    arrays = captured(warpfit, tmp_path, symbol, [(ZEROS, REALS), neighbour])
+    assert {offset: array["type"] for offset, array in arrays.items()} == {0: "float32", 512: kind}
+
+
+def test_hundreds_of_small_outputs_fit_in_a_spec(warpfit, tmp_path):
+    arrays = captured(warpfit, tmp_path, "k", [(ZEROS, REALS)] * 300)
+    assert [array["type"] for array in arrays.values()] == ["float32"]
+
+
+def test_a_variable_may_be_a_launchs_only_output(warpfit, tmp_path):
+    total = captured(warpfit, tmp_path, "k", [(REALS, REALS)] * 2, (ZEROS, REALS))["total"]
+    assert (total["access"], total["type"]) == ("read_write", "float32")
+    assert list(np.load(tmp_path / "c" / total["reference"]["file"])) == list(REALS)
+
+
 @pytest.mark.parametrize(
     ("files", "status", "complaint"),
     [

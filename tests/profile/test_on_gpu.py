@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import numpy as np
 import pytest
 from support.program import BUILD, ROOT
 from support.specs import tune
@@ -83,6 +84,64 @@ def test_captured_data_feeds_a_source_kernel(warpfit, cuda, tmp_path):
     (folder / "kernel.json").write_text(json.dumps(spec))
     trials = tune(warpfit, folder, cuda)["trials"]
     assert {t["config"]["UNROLL"] for t in trials if t["status"] == "ok"} == {1, 4}
+
+
+def capture(warpfit, folder, kernel, *what, options=()):
+    """Captures a launch of the program into a folder, and returns its spec."""
+    warpfit.run("capture", "--kernel", kernel, "-o", folder, *options, "--", PLAIN, *what)
+    return json.loads((folder / "kernel.json").read_text())
+
+
+def right_blocks(result):
+    assert len({trial["config"]["bx"] for trial in result["trials"]}) > 1
+    return {t["config"]["bx"] for t in result["trials"] if t["status"] in ("ok", "pruned")}
+
+
+def test_a_tolerance_for_reals_passes_no_wrong_integers_next_door(warpfit, cuda, tmp_path):
+    capture(warpfit, tmp_path / "c", "tally", "tally", options=("--type", "float32"))
+    assert right_blocks(tune(warpfit, tmp_path / "c", cuda)) == {64}
+
+
+def test_a_variable_of_the_module_is_compared(warpfit, cuda, tmp_path):
+    capture(warpfit, tmp_path / "c", "stamp", "stamp")
+    assert right_blocks(tune(warpfit, tmp_path / "c", cuda)) == {64}
+
+
+def test_a_variable_of_the_module_is_restored_before_each_run(warpfit, cuda, tmp_path):
+    capture(warpfit, tmp_path / "c", "once", "once")
+    assert right_blocks(tune(warpfit, tmp_path / "c", cuda)) == {32, 64, 128, 256, 512, 1024}
+
+
+def test_other_threads_writes_stay_out_of_a_capture(warpfit, tmp_path):
+    capture(warpfit, tmp_path / "c", "tick", "writers")
+    before, after = (np.load(tmp_path / f"c/memory0-{side}.npy") for side in ("before", "after"))
+    assert list(np.flatnonzero(before != after)) == [0]
+    assert before[-12:].any(), "the other threads did write to this allocation"
+
+
+def test_a_replay_whose_address_is_taken_moves_to_another_process(warpfit, tmp_path):
+    spec = capture(warpfit, tmp_path / "c", "tick", "ticks", 1)
+    (tmp_path / "holders").mkdir()
+    warpfit.env |= {
+        "CUDA_INJECTION64_PATH": str(BUILD / "lib/libaddress_holder.so"),
+        "HELD_ADDRESS": spec["arguments"][-1]["address"],
+        "HOLDERS": str(tmp_path / "holders"),
+    }
+    (result,) = warpfit.json("tune", tmp_path / "c", "--budget", 2)["results"]
+    assert result["default"]["status"] == "ok" and len(list((tmp_path / "holders").iterdir())) == 3
+
+
+@pytest.mark.parametrize(("waves", "warned"), [(0, False), (1, True)])
+def test_advice_with_fewer_threads_than_the_program_had_is_warned_of(
+    warpfit, tmp_path, waves, warned
+):
+    spec = capture(warpfit, tmp_path / "c", "advance", "simulate")
+    spec["constraints"] = [f"(bx == 8 and waves == 0) or (bx == 256 and waves == {waves})"]
+    (tmp_path / "c/kernel.json").write_text(json.dumps(spec))
+    sweep = warpfit.json("tune", tmp_path / "c")
+    assert sweep["results"][0]["best"]["config"] == {"bx": 256, "waves": waves}
+    assert any("may skip work" in note for note in sweep["notes"]) == warned
+    assert ("may skip work" in warpfit.run("tune", tmp_path / "c").stdout) == warned
 
 
 @pytest.mark.parametrize(

@@ -35,14 +35,16 @@ def test_a_store_of_version_one_opens_whole(warpfit):
     assert "advance" in daemon.get("/v1/profiles/1")["kernels"][0]["name"]
 
 
-def test_a_capture_of_version_one_is_read(warpfit):
-    sweep = warpfit.json("tune", FIXTURES / "capture-v1", "--dry-run", "--arch", "sm_90")
+@pytest.mark.parametrize("capture", ["capture-v1", "capture-v2"])
+def test_a_capture_of_each_version_is_read(warpfit, capture):
+    sweep = warpfit.json("tune", FIXTURES / capture, "--dry-run", "--arch", "sm_90")
     trials = sweep["results"][0]["trials"]
     assert [trial["status"] for trial in trials] == 30 * ["ok"]
 
 
-def test_a_capture_of_version_one_replays(warpfit, cuda):
+@pytest.mark.parametrize("capture", ["capture-v1", "capture-v2"])
+def test_a_capture_of_each_version_replays(warpfit, cuda, capture):
     if cuda["architecture"] != "sm_90":
         pytest.skip("its machine code is for sm_90")
-    (result,) = warpfit.json("tune", FIXTURES / "capture-v1")["results"]
+    (result,) = warpfit.json("tune", FIXTURES / capture)["results"]
     assert result["default"]["status"] == "ok"

@@ -96,15 +96,9 @@ public:
     }
 
     void set_variable(const std::string& name, const KernelArgument& value) override {
-        const auto symbol = globals_.find(name);
-        const gpu::Variable variable =
-            runtime_.variable(module_.get(), symbol == globals_.end() ? name : symbol->second);
         const auto* region = std::get_if<Region>(&value);
         const std::size_t bytes = region ? region->bytes : std::get<std::string>(value).size();
-        if (bytes > variable.bytes) {
-            throw Failure(fmt::format("argument \"{}\" has {} bytes, but that variable holds {}",
-                                      name, bytes, variable.bytes));
-        }
+        const gpu::Variable variable = find_variable(name, bytes);
         if (region != nullptr) {
             runtime_.copy(variable.address, GpuBuffer::address(*region), bytes, stream_);
         } else {
@@ -113,7 +107,23 @@ public:
         runtime_.synchronize(stream_);
     }
 
+    void read_variable(const std::string& name, const Region& to) override {
+        runtime_.copy(GpuBuffer::address(to), find_variable(name, to.bytes).address, to.bytes,
+                      stream_);
+    }
+
 private:
+    gpu::Variable find_variable(const std::string& name, std::size_t bytes) const {
+        const auto symbol = globals_.find(name);
+        const gpu::Variable variable =
+            runtime_.variable(module_.get(), symbol == globals_.end() ? name : symbol->second);
+        if (bytes > variable.bytes) {
+            throw Failure(fmt::format("argument \"{}\" has {} bytes, but that variable holds {}",
+                                      name, bytes, variable.bytes));
+        }
+        return variable;
+    }
+
     struct Unload {
         const gpu::Runtime* runtime;
         void operator()(gpu::Module module) const { runtime->unload_module(module); }

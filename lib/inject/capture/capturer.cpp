@@ -1,7 +1,5 @@
-// Saves one launch with its arguments and memory. The files are described in
-// lib/capture/capture.hpp.
+// Watches a program's launches for the one that `warpfit capture` asks for, and has it recorded.
 #include <cxxabi.h>
-#include <elf.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -9,51 +7,33 @@
 #include <deque>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <ranges>
 #include <set>
 #include <utility>
 
-#include "capture/reachable_memory.hpp"
-#include "hooks/host.hpp"
+#include "capture/launch_record.hpp"
+#include "hooks/call_gate.hpp"
 #include "library_kernels.hpp"
 
 namespace warpfit::inject {
 namespace {
 
 constexpr std::size_t max_kept_module_bytes = std::size_t{512} << 20;
-constexpr CUpti_CallbackId watched_calls[] = {
-    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
-    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
-    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
-    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
-    CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
-    CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz,
-    CUPTI_DRIVER_TRACE_CBID_cuTexObjectCreate,
-    CUPTI_DRIVER_TRACE_CBID_cuSurfObjectCreate};
-
-struct LaunchCall {
-    CUlaunchConfig config{};
-    CUfunction function = nullptr;
-    void** parameters = nullptr;
-    bool cooperative = false;
-};
-
-/// What is known of the chosen launch before it runs.
-struct Started {
-    std::string manifest;
-    Snapshot memory;
-};
+constexpr std::chrono::seconds other_threads_patience{60};
 
 struct Capturer {
     const std::string pattern = setting("WARPFIT_CAPTURE_KERNEL");
-    long long to_skip = std::stoll(setting("WARPFIT_CAPTURE_SKIP"));
     const std::uint64_t max_bytes = std::stoull(setting("WARPFIT_CAPTURE_BYTES"));
-    std::recursive_mutex mutex;
+    CallGate gate{other_threads_patience};
+
+    /// Guards the rest. It is never held across a call to the driver, which may hold locks of its
+    /// own while it calls us on another thread.
+    std::mutex mutex;
+    long long to_skip = std::stoll(setting("WARPFIT_CAPTURE_SKIP"));
     bool done = false;
     std::map<std::string, bool, std::less<>> matching;
-    std::deque<std::string> modules;
-    std::size_t module_bytes = 0;
+    std::deque<std::string> cubins;
+    std::size_t cubin_bytes = 0;
     std::set<std::uint64_t> texture_handles;
 };
 
@@ -62,8 +42,12 @@ Capturer& capturer() {
     return *only;
 }
 
-thread_local std::unique_ptr<Started> started;
+/// How deep this thread is in watched calls. Our own copies, inside a launch's callback, count too.
+thread_local int call_depth = 0;
+/// Set from the start of the chosen launch to its return, while the gate is closed.
+thread_local std::unique_ptr<LaunchRecord> recording_launch;
 
+/// For the holder of the mutex.
 bool matches(const char* symbol) {
     auto known = capturer().matching.find(std::string_view(symbol));
     if (known == capturer().matching.end()) {
@@ -79,111 +63,22 @@ bool matches(const char* symbol) {
     return known->second;
 }
 
-LaunchCall launch_call(CUpti_CallbackId id, const void* arguments) {
-    if (id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx ||
-        id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz) {
-        const auto& call = *static_cast<const cuLaunchKernelEx_params*>(arguments);
-        return {*call.config, call.f, call.kernelParams};
-    }
-    // cuLaunchKernel's arguments begin with the same ones.
-    const auto& call = *static_cast<const cuLaunchCooperativeKernel_params*>(arguments);
-    return {{call.gridDimX, call.gridDimY, call.gridDimZ, call.blockDimX, call.blockDimY,
-             call.blockDimZ, call.sharedMemBytes, call.hStream},
-            call.f,
-            call.kernelParams,
-            id != CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel &&
-                id != CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz};
-}
-
-std::string launch_line(LaunchCall call) {
-    const CUlaunchConfig& config = call.config;
-    unsigned cluster[3] = {1, 1, 1};
-    for (unsigned at = 0; at < config.numAttrs; ++at) {
-        const CUlaunchAttribute& attribute = config.attrs[at];
-        if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
-            std::memcpy(cluster, &attribute.value.clusterDim, sizeof cluster);
-        }
-        call.cooperative |=
-            attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && attribute.value.cooperative != 0;
-    }
-    std::string line = "launch";
-    for (const unsigned number :
-         {config.gridDimX, config.gridDimY, config.gridDimZ, config.blockDimX, config.blockDimY,
-          config.blockDimZ, config.sharedMemBytes, cluster[0], cluster[1], cluster[2],
-          call.cooperative ? 1U : 0U}) {
-        line += " " + std::to_string(number);
-    }
-    return line + "\n";
-}
-
-/// The runtime passes a CUkernel where the driver's signature says CUfunction.
-bool is_kernel_handle(CUfunction handle) {
-    const char* name = nullptr;
-    return try_call(driver().cuKernelGetName, &name, reinterpret_cast<CUkernel>(handle)) ==
-           CUDA_SUCCESS;
-}
-
-std::vector<std::string> parameters_of(const LaunchCall& call) {
-    const bool is_kernel = is_kernel_handle(call.function);
-    std::vector<std::string> parameters;
-    for (std::size_t index = 0, offset = 0, bytes = 0;; ++index) {
-        if ((is_kernel ? try_call(driver().cuKernelGetParamInfo,
-                                  reinterpret_cast<CUkernel>(call.function), index, &offset, &bytes)
-                       : try_call(driver().cuFuncGetParamInfo, call.function, index, &offset,
-                                  &bytes)) != CUDA_SUCCESS) {
-            return parameters;
-        }
-        if (call.parameters == nullptr) {
-            throw std::runtime_error(
-                "its arguments are passed as one packed buffer, which cannot be replayed");
-        }
-        parameters.emplace_back(static_cast<const char*>(call.parameters[index]), bytes);
-    }
-}
-
 /// The latest module that has the kernel.
-const std::string& module_of(const std::string& symbol) {
+const std::string& cubin_of(const std::string& symbol) {
+    const std::scoped_lock lock(capturer().mutex);
     const std::string section = ".text." + symbol + '\0';
-    for (const std::string& module : std::views::reverse(capturer().modules)) {
-        if (module.find(section) != std::string::npos) {
-            return module;
+    for (const std::string& cubin : std::views::reverse(capturer().cubins)) {
+        if (cubin.find(section) != std::string::npos) {
+            return cubin;
         }
     }
     throw std::runtime_error("the driver did not show its machine code");
 }
 
-/// The values of the module's __device__ and __constant__ variables. The driver has loaded the
-/// cubin, so it is sound.
-std::map<std::string, std::string> variables_of(const std::string& cubin, CUfunction function) {
-    if (is_kernel_handle(function)) {
-        call(driver().cuKernelGetFunction, &function, reinterpret_cast<CUkernel>(function));
-    }
-    CUmodule module = nullptr;
-    call(driver().cuFuncGetModule, &module, function);
-    const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(cubin.data());
-    const auto* sections = reinterpret_cast<const Elf64_Shdr*>(&cubin[header.e_shoff]);
-    std::map<std::string, std::string> variables;
-    for (const Elf64_Shdr* table = sections; table != sections + header.e_shnum; ++table) {
-        for (std::size_t at = 0; table->sh_type == SHT_SYMTAB && at < table->sh_size;
-             at += sizeof(Elf64_Sym)) {
-            const auto& symbol = *reinterpret_cast<const Elf64_Sym*>(&cubin[table->sh_offset + at]);
-            const char* name = &cubin[sections[table->sh_link].sh_offset + symbol.st_name];
-            CUdeviceptr address = 0;
-            std::size_t bytes = 0;
-            if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC && symbol.st_size > 0 &&
-                std::strpbrk(name, "$.") == nullptr &&
-                try_call(driver().cuModuleGetGlobal, &address, &bytes, module, name) ==
-                    CUDA_SUCCESS) {
-                variables[name] = download(address, bytes);
-            }
-        }
-    }
-    return variables;
-}
-
-/// A handle is a small number, so only a parameter that is nothing else counts. One inside a struct
-/// shows when the launch does not reproduce its output.
+/// A texture's handle is a small number, which other data may equal, so only a parameter that is
+/// exactly a handle is refused. A handle inside a struct shows when the replay's output differs.
 void refuse_textures(const std::vector<std::string>& parameters, const std::string& symbol) {
+    const std::scoped_lock lock(capturer().mutex);
     for (const std::string& parameter : parameters) {
         std::uint64_t word = 0;
         std::memcpy(&word, parameter.data(), parameter.size() == sizeof word ? sizeof word : 0);
@@ -196,72 +91,99 @@ void refuse_textures(const std::vector<std::string>& parameters, const std::stri
     }
 }
 
-void before_launch(const LaunchCall& call, const std::string& symbol) {
+/// True for at most one launch among all of the program's threads and processes.
+bool is_chosen(const LaunchCall& launch, const char* symbol) {
+    Capturer& state = capturer();
+    if (const std::scoped_lock lock(state.mutex); state.done || !matches(symbol)) {
+        return false;
+    }
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    try_call(driver().cuStreamIsCapturing, call.config.hStream, &status);
+    try_call(driver().cuStreamIsCapturing, launch.config.hStream, &status);
+    const std::scoped_lock lock(state.mutex);
     if (is_library_kernel(symbol) || status != CU_STREAM_CAPTURE_STATUS_NONE) {
-        report_problem(symbol + (is_library_kernel(symbol)
-                                     ? ": NVIDIA's library kernels are not captured"
-                                     : ": a launch that goes into a graph cannot be captured"));
-        return;
+        report_problem(std::string(symbol) +
+                       (is_library_kernel(symbol)
+                            ? ": NVIDIA's library kernels are not captured"
+                            : ": a launch that goes into a graph cannot be captured"));
+        return false;
     }
-    if (capturer().to_skip-- > 0) {
-        return;
+    if (state.to_skip-- > 0 || std::exchange(state.done, true)) {
+        return false;
     }
-    capturer().done = true;
-    // Of several processes, the first to get here writes the capture.
     const int claim = open((setting("WARPFIT_RECORDS") + "/claimed").c_str(),
                            O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
-    if (claim < 0) {
+    return claim >= 0 && close(claim) == 0;
+}
+
+void start_recording(const LaunchCall& launch, const std::string& symbol) {
+    refuse_textures(parameters_of(launch), symbol);
+    const std::string& cubin = cubin_of(symbol);
+    capturer().gate.close();
+    try {
+        recording_launch =
+            std::make_unique<LaunchRecord>(launch, symbol, cubin, capturer().max_bytes);
+    } catch (const std::exception&) {
+        capturer().gate.open();
+        throw;
+    }
+}
+
+void finish_recording(LaunchRecord& record, CUresult result) {
+    try {
+        cuda::check(result, "the launch failed");
+        record.read_results();
+    } catch (const std::exception&) {
+        capturer().gate.open();
+        throw;
+    }
+    if (!capturer().gate.open()) {
+        throw std::runtime_error(
+            "another thread of the program could not be held back while the launch was saved");
+    }
+    record.write();
+}
+
+void on_call_entered(CUpti_CallbackId id, const CUpti_CallbackData& data) {
+    if (call_depth++ > 0) {
         return;
     }
-    close(claim);
-    try_call(driver().cuCtxSynchronize);
-    std::vector<std::string> roots = parameters_of(call);
-    refuse_textures(roots, symbol);
-    auto launch = std::make_unique<Started>(Started{"kernel " + symbol + "\n" + launch_line(call)});
-    for (std::size_t index = 0; index < roots.size(); ++index) {
-        write_record("parameter-" + std::to_string(index), roots[index]);
-        launch->manifest += "parameter " + std::to_string(index) + "\n";
+    capturer().gate.enter();
+    const std::optional<LaunchCall> launch = launch_call(id, data.functionParams);
+    if (launch && data.symbolName != nullptr && is_chosen(*launch, data.symbolName)) {
+        start_recording(*launch, data.symbolName);
     }
-    const std::string& cubin = module_of(symbol);
-    write_record("module", cubin);
-    for (const auto& [name, value] : variables_of(cubin, call.function)) {
-        write_record("variable-" + std::to_string(roots.size()), value);
-        launch->manifest += "variable " + std::to_string(roots.size()) + " " + name + "\n";
-        roots.push_back(value);
-    }
-    launch->memory = reachable_memory(roots, capturer().max_bytes);
-    started = std::move(launch);
 }
 
-void after_launch(Started launch, CUresult result) {
-    cuda::check(result, "the launch failed");
-    cuda::check(try_call(driver().cuCtxSynchronize), "the kernel failed");
-    for (const auto& [address, before] : launch.memory) {
-        const std::string name = std::to_string(address);
-        write_record("before-" + name, before);
-        write_record("after-" + name, download(address, before.size()));
-        launch.manifest += "memory " + name + "\n";
-    }
-    write_record("manifest", launch.manifest);
-}
-
-void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
-    const bool returning = call.callbackSite == CUPTI_API_EXIT;
-    if (id == CUPTI_DRIVER_TRACE_CBID_cuTexObjectCreate ||
-        id == CUPTI_DRIVER_TRACE_CBID_cuSurfObjectCreate) {
-        // Each takes the place for its handle first.
-        if (returning && *static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS) {
-            capturer().texture_handles.insert(
-                *static_cast<const cuTexObjectCreate_params*>(call.functionParams)->pTexObject);
+void on_call_returned(CUresult result) {
+    if (call_depth == 1 && recording_launch) {
+        try {
+            finish_recording(*std::exchange(recording_launch, nullptr), result);
+        } catch (const std::exception& error) {
+            report_problem(error.what());
         }
-    } else if (returning && started) {
-        after_launch(std::move(*std::exchange(started, nullptr)),
-                     *static_cast<const CUresult*>(call.functionReturnValue));
-    } else if (!returning && !capturer().done && call.symbolName != nullptr &&
-               matches(call.symbolName)) {
-        before_launch(launch_call(id, call.functionParams), call.symbolName);
+    }
+    if (call_depth > 0 && --call_depth == 0) {
+        capturer().gate.leave();
+    }
+}
+
+void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& data) {
+    const bool makes_handle = id == CUPTI_DRIVER_TRACE_CBID_cuTexObjectCreate ||
+                              id == CUPTI_DRIVER_TRACE_CBID_cuSurfObjectCreate;
+    if (data.callbackSite == CUPTI_API_ENTER) {
+        if (!makes_handle) {
+            on_call_entered(id, data);
+        }
+        return;
+    }
+    const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
+    if (!makes_handle) {
+        on_call_returned(result);
+    } else if (result == CUDA_SUCCESS) {
+        // In both calls, the first argument is where the handle goes.
+        const std::scoped_lock lock(capturer().mutex);
+        capturer().texture_handles.insert(
+            *static_cast<const cuTexObjectCreate_params*>(data.functionParams)->pTexObject);
     }
 }
 
@@ -278,17 +200,17 @@ bool has_matching_kernel(std::string_view cubin) {
 
 void on_module(const CUpti_ModuleResourceData& module) {
     Capturer& state = capturer();
+    const std::scoped_lock lock(state.mutex);
     const std::string_view cubin(module.pCubin, module.cubinSize);
-    if (!state.done && state.module_bytes + cubin.size() <= max_kept_module_bytes &&
+    if (!state.done && state.cubin_bytes + cubin.size() <= max_kept_module_bytes &&
         has_matching_kernel(cubin)) {
-        state.modules.emplace_back(cubin);
-        state.module_bytes += cubin.size();
+        state.cubins.emplace_back(cubin);
+        state.cubin_bytes += cubin.size();
     }
 }
 
 void CUPTIAPI on_event(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
     try {
-        const std::scoped_lock lock(capturer().mutex);
         if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
             on_module(*static_cast<const CUpti_ModuleResourceData*>(
                 static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor));
@@ -307,7 +229,10 @@ void start_capturing() {
     auto* const subscriber = cupti().subscribe(on_event);
     cupti().enable_callback(subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                             CUPTI_CBID_RESOURCE_MODULE_LOADED);
-    for (const CUpti_CallbackId id : watched_calls) {
+    std::vector<CUpti_CallbackId> watched = calls_that_change_memory();
+    watched.push_back(CUPTI_DRIVER_TRACE_CBID_cuTexObjectCreate);
+    watched.push_back(CUPTI_DRIVER_TRACE_CBID_cuSurfObjectCreate);
+    for (const CUpti_CallbackId id : watched) {
         cupti().enable_callback(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
 }

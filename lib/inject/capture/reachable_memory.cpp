@@ -47,10 +47,7 @@ private:
     }
 
     bool is_known(std::uint64_t word) const {
-        const auto later = found_.upper_bound(word);
-        return false_pointers_.contains(word) ||
-               (later != found_.begin() &&
-                word < std::prev(later)->first + std::prev(later)->second.size());
+        return false_pointers_.contains(word) || contains(found_, word);
     }
 
     void follow(std::uint64_t pointer) {
@@ -91,6 +88,12 @@ private:
 };
 
 }  // namespace
+
+bool contains(const Snapshot& memory, std::uint64_t address) {
+    const auto later = memory.upper_bound(address);
+    return later != memory.begin() &&
+           address < std::prev(later)->first + std::prev(later)->second.size();
+}
 
 Snapshot reachable_memory(const std::vector<std::string>& roots, std::uint64_t max_bytes) {
     return Search(max_bytes).run(roots);

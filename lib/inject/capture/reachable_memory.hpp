@@ -10,6 +10,9 @@ namespace warpfit::inject {
 /// The contents of device allocations, by address.
 using Snapshot = std::map<std::uint64_t, std::string>;
 
+/// Whether an address lies in one of the allocations.
+bool contains(const Snapshot& memory, std::uint64_t address);
+
 /// Every allocation that these bytes point into, directly or through other allocations. Any aligned
 /// word that lies in one counts as a pointer. Throws if they are more than `max_bytes`, or are
 /// managed or host memory, which cannot be put back where it was.

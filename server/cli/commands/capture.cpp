@@ -49,13 +49,23 @@ public:
                                             status, skip_ + 1, pattern_)
                               : fmt::format("nothing was captured: {}", fmt::join(problems, "; ")));
         }
-        const SpecFiles spec = capture_spec(records.path(), options);
+        const CaptureSpec made = capture_spec(records.path(), options);
+        const SpecFiles& spec = made.files;
         const TemporaryFolder whole(folder().parent_path());
         for (const auto& [name, bytes] : spec.files) {
             write_file(whole.path() / name, bytes, 0600);
         }
         write_file(whole.path() / "kernel.json", spec.text, 0600);
         std::filesystem::rename(whole.path(), folder());
+        if (options.type != ElementType::uint8) {
+            const auto listed = [](const std::vector<std::string>& names) {
+                return names.empty() ? "none"
+                                     : printable(fmt::format("{}", fmt::join(names, ", ")));
+            };
+            fmt::print(stderr,
+                       "Outputs compared as {}, within a tolerance: {}. Byte for byte: {}.\n",
+                       to_string(options.type), listed(made.within_tolerance), listed(made.exact));
+        }
         if (globals.json) {
             fmt::print("{}\n", dump_json({{"folder", folder_}, {"exit_status", status}}));
         } else {
