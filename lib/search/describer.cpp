@@ -6,13 +6,15 @@
 namespace warpfit {
 namespace {
 
-/// However many tunables there are, opposite corners of the space are equally unrelated.
+/// The features' relevances are scaled to this sum, so that the distance between opposite corners
+/// of the space does not grow with the number of tunables.
 constexpr float total_relevance = 8;
 constexpr FeatureBelief all_priors{.relevance = 5, .slope_variance = 5};
 constexpr FeatureBelief occupancy_belief{.relevance = 0.4F};
 constexpr FeatureBelief spill_belief{.relevance = 0.4F, .slope_variance = 0.5F};
 
-// Hunches are in standard deviations of the scores, and a few results overrule them.
+// Terms of the prior mean, in standard deviations of the scores. They are small enough for a few
+// results to outweigh them.
 constexpr float hunch_per_oddness = -0.7F;
 constexpr float hunch_per_prior_speed = 1.5F;
 constexpr float ordinary_speed = 0.7F;

@@ -14,12 +14,13 @@ namespace warpfit {
 
 /// All that is known of a point before it is tried.
 struct Description {
-    /// Its encoding, its speed in each prior, then its likely occupancy and spills.
+    /// The point's encoding, its speed in each prior, then its likely occupancy and spills.
     std::vector<float> features;
-    /// The score to expect of it while no result says otherwise.
+    /// The model's prior mean: the score that it predicts here before any result is known.
     float hunch = 0;
 };
 
+/// Turns points into the inputs of the model that guides the search.
 class Describer {
 public:
     Describer(const Untried& untried, const std::vector<Prior>& priors, std::mt19937_64& random);
@@ -29,7 +30,8 @@ public:
     /// One for each feature.
     std::vector<FeatureBelief> beliefs() const;
     Description describe(const Point& point) const;
-    /// Learns to estimate occupancy and spills, which changes descriptions.
+    /// Fits the estimates of occupancy and spills to the compiled attempts. Earlier descriptions
+    /// are then out of date.
     void learn_facts(std::span<const Attempt* const> attempts, std::mt19937_64& random);
 
 private:

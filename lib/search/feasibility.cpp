@@ -8,7 +8,7 @@ namespace {
 
 constexpr float weight_variance = 25;
 constexpr int rounds = 8;
-/// Damps Newton's steps where the fit is already sure.
+/// A floor on p * (1 - p), without which Newton's steps overshoot where p is near 0 or 1.
 constexpr float least_curvature = 0.03F;
 
 float input(std::span<const float> features, std::size_t weight) {

@@ -11,7 +11,8 @@ namespace {
 constexpr std::size_t max_products = 8;
 constexpr FeatureBelief magnitude{.relevance = 1, .slope_variance = 0.2F};
 constexpr FeatureBelief choice{.relevance = 0.5F};
-/// Any value may be special, whatever its neighbours do.
+/// For the feature that tells a tunable's values apart without ordering them, since one value can
+/// be fast or slow unlike those beside it.
 constexpr FeatureBelief individuality{.relevance = 0.1F};
 constexpr float oddness_relevance = 0.3F;
 
@@ -52,7 +53,8 @@ bool is_extent(const std::vector<double>& numbers) {
     return numbers.size() > 1 && std::ranges::min(numbers) >= 1;
 }
 
-/// From 0 to 1. Extents lie mostly by their logarithm; the rank keeps close ones apart.
+/// Places each number between 0 and 1. Extents are placed mostly by their logarithm, and partly by
+/// their rank, which keeps close ones apart.
 std::vector<float> magnitudes_of(const std::vector<double>& numbers) {
     std::vector<float> magnitudes = ranks_of(numbers);
     const auto [low, high] = std::ranges::minmax(numbers);

@@ -20,12 +20,14 @@ constexpr float least_noise = 2e-3F;
 constexpr float believed_noise = 0.01F;
 constexpr float believed_signal = 1.5F;
 constexpr float offset_variance = 0.5F;
-/// How far the logarithm of a scale is expected to stray from what was believed.
+/// The standard deviation of the prior on the logarithm of a length scale.
 constexpr float scale_deviation = 0.9F;
 constexpr float signal_deviation = 0.5F;
 constexpr int fitting_rounds = 8;
 
-/// What differences in one feature add to a squared distance. The linear part lets times be ragged.
+/// What a difference d in one feature adds to a squared distance: 0.3 d + 0.7 d^2, with d at
+/// most 1. The linear term makes the model less smooth, as kernel times jump between nearby
+/// configs.
 template <class Differences>
 auto gap(const Differences& differences) {
     return differences.abs().min(1.0F) * (0.3F + 0.7F * differences.abs().min(1.0F));

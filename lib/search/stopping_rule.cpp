@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t small_space = 256;
 constexpr std::size_t least_patience = 120;
 constexpr std::size_t patience_per_tunable = 15;
-/// While nothing has worked there is more to gain, but a broken kernel must not run for ever.
+/// The trials after which a search gives up if every config has failed.
 constexpr std::size_t patience_without_success = 1000;
 constexpr double gain = 0.99;
 

@@ -9,8 +9,8 @@
 namespace warpfit {
 namespace {
 
-// A rebuilt model heeds the fastest results, a sample of the others, and the latest outstanding
-// points. It then takes in more attempts one by one.
+// The model is rebuilt from a bounded number of attempts: the fastest results, a sample of the
+// others, and the latest points that have no result yet. Later attempts are added one by one.
 constexpr std::size_t heeded_fastest = 64;
 constexpr std::size_t heeded_results = 192;
 constexpr std::size_t heeded_outstanding = 64;

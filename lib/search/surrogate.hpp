@@ -14,7 +14,7 @@
 
 namespace warpfit {
 
-/// A model of the attempts so far, kept over a pool of candidates. Both the attempts that it heeds
+/// A model of the attempts so far, kept over a pool of candidates. Both the attempts that it uses
 /// and the pool are bounded, so a proposal costs the same in any space and after any history.
 class Surrogate {
 public:

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::size_t max_listed = 250'000;
 constexpr int max_misses = 64;
-/// A tunable's neighbours are this many values to each side, and then ever fewer.
+/// A value's neighbours are all values up to this many places away, and beyond that those at twice,
+/// four times, ... the distance.
 constexpr std::uint32_t dense_reach = 8;
 
 }  // namespace

@@ -13,7 +13,8 @@ constexpr std::size_t max_priors = 8;
 constexpr std::size_t max_openings = 3;
 constexpr std::size_t favourites_per_prior = 48;
 constexpr std::size_t max_training_points = 512;
-/// An estimate must not outrank the measurement that it is made from.
+/// Scales the speed that is estimated for a point which a prior lacks, so that the point ranks
+/// below an equally fast one that the prior measured.
 constexpr float trust_in_estimates = 0.95F;
 
 /// Finds the point of this space that is most like a config of another.
