@@ -258,6 +258,9 @@ private:
 
 void translate_arguments(const Field& kernel, const Spec& space,
                          const std::filesystem::path& folder, Translation& translation) {
+    if (kernel.at("Arguments").items().empty()) {
+        kernel.at("Arguments").refuse("the list is empty, so the kernel has no output to check");
+    }
     ArgumentTranslator translator(space, folder, translation);
     for (const Field& argument : kernel.at("Arguments").items()) {
         translator.add(argument);

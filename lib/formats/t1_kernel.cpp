@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "formats/foreign_names.hpp"
 #include "formats/t1.hpp"
+#include "spec/sections.hpp"
 #include "spec/space.hpp"
 
 namespace warpfit::t1 {
@@ -48,6 +49,14 @@ std::string grid_of(const Field& kernel, std::size_t axis, const std::string& bl
                        divisors.empty() ? block : fmt::to_string(fmt::join(divisors, " * ")));
 }
 
+/// For the macros that Kernel Tuner defines unasked. A prebuilt kernel takes none.
+void define_macro(const std::string& name, const std::string& value, Draft& draft) {
+    const std::filesystem::path file = draft["sources"].front().get<std::string>();
+    if (!spec_sections::is_prebuilt(lower_case(file.extension().string()))) {
+        draft["options"].push_back(fmt::format("-D{}={}", name, value));
+    }
+}
+
 void translate_launch(const Field& kernel, const Spec& space, Draft& draft) {
     draft["block"] = draft["grid"] = Draft::array();
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -57,7 +66,7 @@ void translate_launch(const Field& kernel, const Spec& space, Draft& draft) {
         const std::string macro = "block_size_" + lower_case(dimensions[axis]);
         if (!draft["defines"].contains(macro) &&
             block.find_first_not_of("0123456789") == std::string::npos) {
-            draft["options"].push_back(fmt::format("-D{}={}", macro, block));
+            define_macro(macro, block, draft);
         }
     }
     const Field* shared = kernel.find("SharedMemory");
@@ -88,10 +97,15 @@ void translate_source(const Field& kernel, const std::filesystem::path& folder, 
     draft["options"] = Draft::array();
     if (const Field* options = kernel.find("CompilerOptions")) {
         for (const Field& option : options->items()) {
-            draft["options"].push_back(option.string());
+            // KTT joins the options with blanks, so a string may hold none or several.
+            for (std::string_view rest = trim(option.string()); !rest.empty();) {
+                const std::size_t end = std::min(rest.find(" -"), rest.size());
+                draft["options"].push_back(rest.substr(0, end));
+                rest = trim(rest.substr(end));
+            }
         }
     }
-    draft["options"].push_back("-Dkernel_tuner=1");
+    define_macro("kernel_tuner", "1", draft);
 }
 
 std::vector<Point> contenders(const Space& space) {

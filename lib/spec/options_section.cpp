@@ -55,17 +55,6 @@ bool is_listed(std::string_view option, std::string_view list) {
            });
 }
 
-bool is_allowed(std::string_view option) {
-    for (const std::string_view prefix : {"-Xptxas=", "--ptxas-options="}) {
-        if (option.starts_with(prefix)) {
-            return std::ranges::all_of(split(option.substr(prefix.size()), ','), [](auto part) {
-                return part.starts_with('-') && is_listed(part, allowed_for_ptxas);
-            });
-        }
-    }
-    return option.starts_with('-') && is_listed(option, allowed);
-}
-
 void add_folder(const Field& field, const std::string& option, FileTree& tree, Options& options) {
     const bool said_system = option.starts_with(system_flag);
     const std::string folder = option.substr(said_system ? system_flag.size() : 2);
@@ -101,7 +90,7 @@ void check_option(const Field& field, const std::string& option, Backend backend
                 "or quotes; for other values, use \"defines\"");
         }
         check_macro_value(field, operand);
-    } else if (!is_allowed(option)) {
+    } else if (!is_allowed_option(option)) {
         field.refuse(
             fmt::format("\"{:.128}\" is not an allowed option; give one option in each "
                         "string, of those that docs/spec.md lists",
@@ -110,6 +99,17 @@ void check_option(const Field& field, const std::string& option, Backend backend
 }
 
 }  // namespace
+
+bool is_allowed_option(std::string_view option) {
+    for (const std::string_view prefix : {"-Xptxas=", "--ptxas-options="}) {
+        if (option.starts_with(prefix)) {
+            return std::ranges::all_of(split(option.substr(prefix.size()), ','), [](auto part) {
+                return part.starts_with('-') && is_listed(part, allowed_for_ptxas);
+            });
+        }
+    }
+    return option.starts_with('-') && is_listed(option, allowed);
+}
 
 void check_macro_value(const Field& field, const std::string& text) {
     constexpr std::size_t max_length = 256;

@@ -44,6 +44,10 @@ struct Options {
 };
 Options read_options(const Field& root, Backend backend, FileTree& tree);
 
+/// Whether a spec takes an option that names no macro or folder.
+bool is_allowed_option(std::string_view option);
+/// Whether a source with this extension, in lower case, is IR or machine code.
+bool is_prebuilt(const std::string& extension);
 /// Refuses text that would mean more than a macro's value, were it pasted into a source.
 void check_macro_value(const Field& field, const std::string& text);
 /// The extent of one axis of a size.

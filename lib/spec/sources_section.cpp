@@ -11,12 +11,6 @@
 namespace warpfit::spec_sections {
 namespace {
 
-bool is_prebuilt(const std::string& extension) {
-    constexpr std::string_view known[] = {".ptx", ".cubin", ".fatbin", ".hsaco",
-                                          ".co",  ".spv",   ".bin"};
-    return std::ranges::find(known, extension) != std::end(known);
-}
-
 std::string extension_of(const Field& file) {
     return lower_case(std::filesystem::path(file.string()).extension().string());
 }
@@ -136,6 +130,12 @@ std::string read_function_name(const Field& field) {
 }
 
 }  // namespace
+
+bool is_prebuilt(const std::string& extension) {
+    constexpr std::string_view known[] = {".ptx", ".cubin", ".fatbin", ".hsaco",
+                                          ".co",  ".spv",   ".bin"};
+    return std::ranges::find(known, extension) != std::end(known);
+}
 
 const Field* for_backend(const Field* field, Backend backend) {
     if (field == nullptr || !field->is(Field::Kind::object)) {

@@ -91,6 +91,22 @@ TEST_F(T1, ADefaultThatBreaksAConditionIsMovedAndNamed) {
     EXPECT_THAT(notes.str(), HasSubstr("TuningParameters[1].Default gives no valid config"));
 }
 
+TEST_F(T1, AStringOfOptionsMayHoldNoneOrSeveral) {
+    const Spec spec =
+        load({{"\"Language\"", R"("CompilerOptions": ["", "-w -D A=1"], "Language")"}});
+    EXPECT_THAT(spec.sources.at(Backend::cuda).options, ::testing::IsSupersetOf({"-w", "-DA=1"}));
+}
+
+TEST_F(T1, APrebuiltKernelGetsNoMacros) {
+    folder.write("add.ptx", ".version 8.0");
+    const Spec spec = load({{"add.cu", "add.ptx"}, {"range(1, 5)", "[2]"}, {"[1, 2, 4]", "[2]"}});
+    EXPECT_THAT(spec.sources.at(Backend::cuda).options, ::testing::IsEmpty());
+}
+
+TEST_F(T1, NoArgumentsAreAFaultOfTheFile) {
+    expect_refused("\"Arguments\"", R"("Arguments": [], "Unused")", "Arguments: the list is empty");
+}
+
 TEST_F(T1, WhatWarpfitCanDoWithoutIsNamed) {
     load({{"{", R"({"Budget": [], "Search": {"Name": "Random"}, )"},
           {"\"Language\"", R"("Profiling": true, "Language")"},
