@@ -27,5 +27,6 @@ function(warpfit_embed_hash target)
     BYPRODUCTS ${folder}/warpfit/hashes.h WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_dependencies(${target} ${target}_warpfit_hashes)
-  target_include_directories(${target} PRIVATE ${folder})
+  # A system header is not hashed, so a kernel's own source may include this one.
+  target_include_directories(${target} SYSTEM PRIVATE ${folder})
 endfunction()

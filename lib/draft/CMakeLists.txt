@@ -1,0 +1,1 @@
+warpfit_module(draft USES compile formats)
