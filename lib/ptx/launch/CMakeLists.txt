@@ -1,0 +1,1 @@
+warpfit_module(ptx_launch USES base)

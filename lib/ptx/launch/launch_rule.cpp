@@ -1,0 +1,172 @@
+#include "ptx_launch/launch_rule.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace warpfit::ptx {
+namespace {
+
+std::uint64_t bits_at(const Slot& slot, const OriginalLaunch& original) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, static_cast<const char*>(original.parameters[slot.parameter]) + slot.offset,
+                slot.bytes);
+    return bits;
+}
+
+Mismatch check_shape(const LaunchRule& rule, const OriginalLaunch& original) {
+    const auto differs = [](const Extent& wanted, const Extent& given) {
+        return wanted[0] != 0 && wanted != given;
+    };
+    if (!is_valid_grid(original.grid) || !is_valid_block(original.block) ||
+        volume(original.block) > rule.max_threads || differs(rule.required_block, original.block) ||
+        (original.parameters == nullptr && rule.parameter_count != 0)) {
+        return Mismatch::invalid_launch;
+    }
+    if (original.cooperative_or_clustered) {
+        return Mismatch::cooperative_or_clustered;
+    }
+    const Variant& variant = rule.variant;
+    const bool exceeds_bounds = variant.max_threads != 0 && !variant.uses(Rewrite::reshape) &&
+                                volume(original.block) > variant.max_threads;
+    if (exceeds_bounds || differs(variant.fixed_block, original.block)) {
+        return Mismatch::other_block;
+    }
+    return differs(variant.fixed_grid, original.grid) ? Mismatch::other_grid : Mismatch::none;
+}
+
+Mismatch check_scalars(const Variant& variant, const OriginalLaunch& original) {
+    for (const auto& [slot, bits] : variant.fixed_scalars) {
+        if (bits_at(slot, original) != bits) {
+            return Mismatch::other_scalar;
+        }
+    }
+    return Mismatch::none;
+}
+
+Mismatch check_allocations(const LaunchRule& rule, const LoadedVariant& loaded,
+                           const OriginalLaunch& original) {
+    std::array<std::uint64_t, most_pointers> allocations;  // 0 where the value is no address.
+    for (std::size_t i = 0; i < rule.pointers.size(); ++i) {
+        const Pointer& pointer = rule.pointers[i];
+        const std::uint64_t address = pointer.variable ? loaded.variables[*pointer.variable]
+                                                       : bits_at(pointer.slot, original);
+        allocations[i] = address == 0 ? 0 : loaded.allocation_of(address);
+        // The driver gives out no address below 4 GiB. The shift also takes in negative offsets.
+        const bool is_small = (address + (std::uint64_t{1} << 32)) >> 33 == 0;
+        if (allocations[i] == 0 && address != 0 && !(pointer.may_be_number && is_small)) {
+            return Mismatch::unknown_allocation;
+        }
+    }
+    for (const auto& [first, second] : rule.apart) {
+        if (allocations[first] != 0 && allocations[first] == allocations[second]) {
+            return Mismatch::same_allocation;
+        }
+    }
+    return Mismatch::none;
+}
+
+}  // namespace
+
+std::string_view describe(Mismatch mismatch) noexcept {
+    switch (mismatch) {
+        case Mismatch::none:
+            return "the variant serves the launch";
+        case Mismatch::invalid_launch:
+            return "the original launch is not valid";
+        case Mismatch::cooperative_or_clustered:
+            return "the launch is cooperative or has clusters";
+        case Mismatch::not_loaded:
+            return "the variant's variables, occupancy or allocations were not looked up";
+        case Mismatch::other_block:
+            return "the variant was made for another block";
+        case Mismatch::other_grid:
+            return "the variant was made for another grid";
+        case Mismatch::other_scalar:
+            return "the variant was made for another value of a parameter";
+        case Mismatch::too_large:
+            return "the grid is too large for the variant";
+        case Mismatch::too_many_registers:
+            return "the variant has too many registers for the block";
+        case Mismatch::unknown_allocation:
+            return "a pointer lies in no known allocation";
+        case Mismatch::same_allocation:
+            return "two pointers that must be apart lie in one allocation";
+    }
+    return {};
+}
+
+std::optional<Geometry> geometry_of(const Variant& variant, const Extent& grid,
+                                    const Extent& block) noexcept {
+    Geometry geometry{.block = block, .grid = grid, .reshaped_grid = grid};
+    for (std::size_t axis = 0; axis < 3 && variant.uses(Rewrite::reshape); ++axis) {
+        const std::size_t old_axis = variant.swap_xy && axis < 2 ? 1 - axis : axis;
+        const std::uint64_t threads = std::uint64_t{grid[old_axis]} * block[old_axis];
+        if (threads + variant.block[axis] > UINT32_MAX) {
+            return std::nullopt;
+        }
+        geometry.reshaped_grid[axis] =
+            (static_cast<std::uint32_t>(threads) + variant.block[axis] - 1) / variant.block[axis];
+    }
+    // So far below 2^32, an index can step past the end of its axis without wrapping.
+    if (std::ranges::max(geometry.reshaped_grid) > INT32_MAX) {
+        return std::nullopt;
+    }
+    Extent& coarse = geometry.coarse_grid = geometry.reshaped_grid;
+    coarse[variant.coarsen_axis] =
+        (coarse[variant.coarsen_axis] + variant.coarsen - 1) / variant.coarsen;
+    const std::uint64_t plane = std::uint64_t{coarse[0]} * coarse[1];
+    if (variant.uses(Rewrite::order) &&
+        (plane > UINT32_MAX || std::uint64_t{variant.column_width} * coarse[1] > UINT32_MAX)) {
+        return std::nullopt;
+    }
+    if (variant.uses(Rewrite::persistent) && (plane > INT32_MAX || volume(coarse) > INT32_MAX)) {
+        return std::nullopt;
+    }
+    return geometry;
+}
+
+VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
+                          const OriginalLaunch& original) noexcept {
+    const Variant& variant = rule.variant;
+    if (loaded.variables.size() != rule.variables.size() ||
+        (variant.uses(Rewrite::persistent) && loaded.blocks_at_once == 0) ||
+        (!rule.pointers.empty() && !loaded.allocation_of)) {
+        return {Mismatch::not_loaded};
+    }
+    if (const Mismatch mismatch = check_shape(rule, original); mismatch != Mismatch::none) {
+        return {mismatch};
+    }
+    if (const Mismatch mismatch = check_scalars(variant, original); mismatch != Mismatch::none) {
+        return {mismatch};
+    }
+    const auto geometry = geometry_of(variant, original.grid, original.block);
+    if (!geometry) {
+        return {Mismatch::too_large};
+    }
+    Extent grid = geometry->coarse_grid;
+    if (variant.uses(Rewrite::persistent)) {
+        const std::uint64_t wanted = std::uint64_t{variant.waves} * loaded.blocks_at_once;
+        grid = {static_cast<std::uint32_t>(std::min(volume(grid), wanted)), 1, 1};
+    }
+    if (!is_valid_grid(grid)) {
+        return {Mismatch::too_large};
+    }
+    const Extent& block = variant.uses(Rewrite::reshape) ? variant.block : original.block;
+    if (volume(block) > loaded.max_threads) {
+        return {Mismatch::too_many_registers};
+    }
+    return {.mismatch = check_allocations(rule, loaded, original),
+            .grid = grid,
+            .block = block,
+            .geometry = *geometry};
+}
+
+void list_parameters(const LaunchRule& rule, const LoadedVariant& loaded,
+                     const OriginalLaunch& original, const VariantLaunch& launch,
+                     const void** parameters) noexcept {
+    std::copy_n(original.parameters, rule.parameter_count, parameters);
+    parameters[rule.parameter_count] = &launch.geometry;
+    parameters[rule.parameter_count + 1] = loaded.variables.data();
+}
+
+}  // namespace warpfit::ptx
