@@ -1,0 +1,2 @@
+add_executable(rewrite_gains rewrite_gains.cpp)
+target_link_libraries(rewrite_gains PRIVATE warpfit_driver warpfit_ptx)
