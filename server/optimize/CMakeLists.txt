@@ -1,0 +1,1 @@
+warpfit_module(optimize USES binary ptx)
