@@ -76,8 +76,8 @@ def main() -> None:
                 time.sleep(0.02)
         stored = sum(file.stat().st_size for file in Path(name, "warpfit").glob("warpfit.db*"))
     print(
-        f"All processes together held at most {peak / 2**20:.0f} MiB, {peak / (4 * COUNT):.2f} times "
-        f"the data; the store has {stored / 2**10:.0f} KiB."
+        f"All processes together held at most {peak / 2**20:.0f} MiB, "
+        f"{peak / (4 * COUNT):.2f} times the data; the store has {stored / 2**10:.0f} KiB."
     )
     sys.exit(sweep.returncode)
 

@@ -37,8 +37,9 @@ def main() -> None:
     compiles = [t["compile_ms"] / 1000 for t in sweep["results"][0]["trials"] if t["compile_ms"]]
     share = sum(compiles) / (wall_s * cores)
     print(
-        f"{sweep['device']['compiler_version']}: {len(compiles)} variants took {sum(compiles):.1f} s "
-        f"to compile, in a sweep of {wall_s:.1f} s on {cores} cores: {share:.0%} of the cores' time"
+        f"{sweep['device']['compiler_version']}: {len(compiles)} variants took "
+        f"{sum(compiles):.1f} s to compile, in a sweep of {wall_s:.1f} s on {cores} cores: "
+        f"{share:.0%} of the cores' time"
     )
     if share < 0.8:
         sys.exit("The cores compiled for less than 80% of the sweep.")

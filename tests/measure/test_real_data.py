@@ -12,7 +12,8 @@ typedef struct { char tag; GLOBAL const float* x; float weights[3]; } Input;
 typedef struct { int n; Input inputs[2]; GLOBAL float* y; } View;
 KERNEL void k(View v) {
     const int i = INDEX;
-    if (i < v.n) v.y[i] = v.inputs[0].x[i] + v.inputs[1].x[i] * v.inputs[1].weights[2] + v.inputs[1].tag;
+    if (i >= v.n) return;
+    v.y[i] = v.inputs[0].x[i] + v.inputs[1].x[i] * v.inputs[1].weights[2] + v.inputs[1].tag;
 }
 """
 

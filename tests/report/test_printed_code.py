@@ -20,7 +20,8 @@ OPENCL = (
     cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
     cl_mem out = clCreateBuffer(context, 0, sizeof got, nullptr, nullptr);
-    cl_mem weights = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof given, given, nullptr);""",
+    cl_mem weights =
+        clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof given, given, nullptr);""",
     "clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof got, got, 0, nullptr, nullptr);",
 )
 CUDA = (
