@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <chrono>
@@ -93,7 +94,11 @@ SeriesClaim::SeriesClaim(const Store& store) : SeriesClaim(store, new_claim_numb
 SeriesClaim::SeriesClaim(const Store& store, std::int64_t number) : number_(number) {
     store.require_writable();
     const std::filesystem::path file = companion_file(store.file(), "-claims");
-    lock_ = Descriptor(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    lock_ = Descriptor(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+    // Whoever may write the store may write this file. Only its owner can, and need, see to that.
+    if (struct stat status{}; lock_ && stat(store.file().c_str(), &status) == 0) {
+        fchmod(lock_.get(), status.st_mode & 0666);
+    }
     // Unlike a process's locks, those of a descriptor also hold between the daemon's threads.
     struct flock byte = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = number, .l_len = 1};
     if (!lock_ || fcntl(lock_.get(), F_OFD_SETLK, &byte) != 0) {

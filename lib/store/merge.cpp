@@ -60,6 +60,12 @@ bool merge_verdict(Store& into, std::int64_t id, Store& from, const IncomingSeri
             into.put_variant(series.key.kernel_hash, *variant);
         }
     }
+    // A verdict records these two times, and their trials may still be in a hidden series.
+    for (const Config& config : {series.verdict->winner, series.verdict->baseline}) {
+        if (const auto trial = from.trial(series.id, config); trial && !into.trial(id, config)) {
+            into.put_trial(id, *trial);
+        }
+    }
     into.conclude(id, incoming.servable, *series.verdict);
     return true;
 }

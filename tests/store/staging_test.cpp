@@ -87,6 +87,22 @@ TEST(Staging, WhatADeadProcessLeftUnpublishedIsDeletedByTheNext) {
     EXPECT_EQ(Store(file).database().integer("SELECT count(*) FROM trials"), 0);
 }
 
+TEST_F(Staged, ALargeMergeIntoAnExistingSeriesBringsItsVerdictOnce) {
+    Store from(folder.path() / "from.db");
+    from.put_kernel(spec);
+    std::vector<Trial> trials;
+    for (std::size_t bx = 0; bx <= trials_in_a_transaction; ++bx) {
+        trials.push_back(timed(bx, 1, 5));
+    }
+    const std::int64_t theirs = from.open_series(key).id;
+    from.put_trials(theirs, trials);
+    from.conclude(theirs, {}, {trials[7].config, trials[8].config});
+    EXPECT_EQ(merge_store(store, from, true).trials, trials.size());
+    EXPECT_EQ(store.verdict_history(series).at(0).winner_us, 5);
+    EXPECT_EQ(store.series(series)->trial_count, trials.size());
+    EXPECT_EQ(rows(), trials.size());
+}
+
 TEST_F(Staged, AnUploadedStoreBringsNoLinkAndNoSpecUnderAnothersHash) {
     Store from(folder.path() / "from.db");
     Spec linked = fill_spec("theirs", "2");
