@@ -20,7 +20,7 @@ struct Recording {
     std::string device_key;
     Size size;                          ///< From a file that names its axes.
     std::vector<std::int64_t> extents;  ///< From a file that gives them by position.
-    /// Every value that a trial uses is a candidate. No format tells defines from parameters.
+    /// Every value that a trial uses is a candidate. No format says which tunables are defines.
     std::vector<Tunable> tunables;
     /// Each has a value for every tunable and no others. A config may occur more than once.
     std::vector<Trial> trials;

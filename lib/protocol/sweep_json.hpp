@@ -15,7 +15,8 @@ void check_sweep_request(const SweepRequest& request);
 
 void to_json(Json& json, const SweepRequest& request);
 /// Strict, as it reads users' requests: throws InputError for an unknown field, a wrong type, and
-/// whatever check_sweep_request() refuses. The fields in `others` are left to the caller.
+/// whatever check_sweep_request() refuses. The fields named in `others` are allowed, and the caller
+/// reads them.
 SweepRequest read_sweep_request(const Field& fields, std::vector<std::string> others = {});
 
 void to_json(Json& json, const SweepProgress& progress);

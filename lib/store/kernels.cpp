@@ -205,7 +205,8 @@ std::int64_t Store::revision(const std::string& name) {
 }
 
 void Store::raise_revision(const std::string& kernel_hash) {
-    // Following the clock keeps a number from coming back after a deletion or a restored backup.
+    // Caches compare revisions. A plain counter could repeat one after a deletion or a restored
+    // backup, so the revision follows the clock.
     database_->execute("UPDATE kernels SET revision = max(revision + 1, ?) WHERE hash = ?",
                        unix_now_us(), kernel_hash);
 }

@@ -8,7 +8,7 @@
 #include "core/loop_shape.hpp"
 #include "store/store.hpp"
 
-/// The shapes on which applications' loops without a spec have settled.
+/// The launch shapes that applications chose for their self-tuning loops, which have no spec.
 namespace warpfit {
 
 constexpr std::int64_t max_stored_loops = 100'000;

@@ -7,7 +7,7 @@
 
 namespace warpfit {
 
-/// A trial that bears on whether its config is safe to serve.
+/// A trial that shows whether its config is safe to serve at other sizes.
 struct NotableTrial {
     Config config;
     TrialStatus status = TrialStatus::ok;

@@ -45,7 +45,7 @@ struct Series {
     std::int64_t concluded_at = 0;   ///< Unix seconds.
     std::int64_t trial_count = 0;
     std::string imported_from;  ///< The file of another tool, if that is where it came from.
-    /// With which the latest verdict's winner was measured.
+    /// The driver and compiler with which the latest verdict's winner was measured.
     std::string driver_version;
     std::string compiler_version;
 };
@@ -73,8 +73,8 @@ struct KernelEntry {
 /// The SQLite database. One thread uses a Store at a time; any number of them, in any number of
 /// processes, may share the file. A write that has returned survives the death of the process.
 ///
-/// Its members are what sweeps and plans need. Each other topic is a header of this module with
-/// functions that take a Store.
+/// Its members cover kernels, devices, series, trials and variants. Pins, the queue and the other
+/// topics each have a header in this module, with functions that take a Store.
 class Store {
 public:
     /// Opens, creates or migrates the database. One that cannot be written is opened to read, and

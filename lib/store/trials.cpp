@@ -19,7 +19,8 @@ const std::string trial_columns =
     " spill_bytes, occupancy, limiters, compile_ms, reason, details";
 const std::string select_trials = "SELECT " + trial_columns + " FROM trials ";
 
-/// Halves the size of a trial; readers fill in the members that are left out.
+/// Removes the members that equal their defaults, which halves a stored trial's size. Readers fill
+/// them in again.
 void drop_defaults(Json& json, const Json& defaults) {
     for (const auto& [name, usual] : defaults.items()) {
         const auto member = json.find(name);

@@ -27,7 +27,7 @@ void back_up(Store& store, const std::filesystem::path& file) {
     if (std::filesystem::exists(file)) {
         throw InputError(file.string() + ": it exists, and a backup never replaces a file");
     }
-    // Under another name until it is whole. SQLite fills an empty file, which keeps its mode.
+    // The backup gets its name only once it is whole. Creating the empty file first sets its mode.
     const std::filesystem::path partial = std::filesystem::absolute(file).string() + ".partial";
     write_file(partial, "", 0600);
     try {

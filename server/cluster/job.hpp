@@ -37,7 +37,7 @@ struct Job {
     std::filesystem::path store_file(const std::string& task) const;
     /// False again if the task's results have been lost since, so that it is run again.
     bool is_done(const std::string& task) const;
-    /// Why it failed, if it lived to say.
+    /// Why it failed; nothing if it was killed before it could record a reason.
     std::optional<std::string> failure(const std::string& task) const;
     /// The numbered tasks that are not done.
     std::vector<std::size_t> unfinished() const;

@@ -33,7 +33,7 @@ std::string ask_slurm(const std::vector<std::string>& words) {
     return reply.output;
 }
 
-/// An array's indices are below this.
+/// The site's MaxArraySize: every index of a job array must be below it.
 std::size_t array_limit() {
     const std::string config = ask_slurm({"scontrol", "show", "config"});
     const std::size_t digits = config.find_first_of("0123456789", config.find("\nMaxArraySize"));
@@ -76,7 +76,7 @@ std::string sbatch(const Job& job, const std::vector<std::string>& options,
     std::vector<std::string> words = {"sbatch", "--parsable", "--chdir=" + job.folder.string()};
     words.insert(words.end(), options.begin(), options.end());
     words.insert(words.end(), {job.folder / "task.sh", argument});
-    // With --wait, its status is the job's; only a missing id means that it was refused.
+    // With --wait, sbatch exits with the job's status, so only a missing id means a refusal.
     const ProgramOutput reply = call_slurm(words);
     const std::string id = reply.output.substr(0, reply.output.find_first_not_of("0123456789"));
     if (id.empty()) {

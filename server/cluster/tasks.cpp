@@ -11,7 +11,7 @@
 namespace warpfit {
 namespace {
 
-/// Each is timed in every round, so a thousand shards cannot all send theirs.
+/// The final task times every finalist in every round, so it takes only the shards' fastest.
 constexpr std::size_t max_joint_finalists = 64;
 
 void sweep_part(const Job& job, const JobPart& part, Store& store, SweepRequest request,

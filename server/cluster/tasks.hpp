@@ -7,7 +7,8 @@
 
 namespace warpfit {
 
-/// Runs one task, going on from its store, and marks it as done or failed. Throws if it fails.
+/// Runs one task, resuming from the trials in its store, and marks it as done or failed. Throws if
+/// it fails.
 void run_task(const Job& job, const std::string& task, const std::stop_token& stop);
 
 /// Adds the trials of the numbered tasks that are done, with no winners.

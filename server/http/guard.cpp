@@ -42,7 +42,7 @@ void Guard::check_site(const Request& request) const {
                                        "that is its name, start it with --allow-host",
                                        host));
     }
-    // Either scheme will do, since a proxy may have ended the TLS.
+    // Behind a proxy that handles TLS, the page is https although the daemon speaks http.
     const std::string origin = lower_case(request.header("origin"));
     if (!origin.empty() && origin != "http://" + authority && origin != "https://" + authority) {
         throw Refusal(403, fmt::format("pages from {:.200} may not call this daemon", origin));

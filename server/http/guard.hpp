@@ -15,8 +15,8 @@ struct Guard {
     /// In lower case. `localhost` and numeric addresses are always accepted.
     std::vector<std::string> host_names;
 
-    /// Keeps out other sites' pages, which a browser lets reach loopback: by Origin where they
-    /// call us by our name, and by Host where they have pointed a name of their own at us.
+    /// A browser lets any site's page send requests to loopback. This refuses a foreign Origin, and
+    /// also an unknown Host, which a page sends after pointing its own DNS name at this machine.
     void check_site(const Request& request) const;
     void check_token(const Request& request, Permission needed) const;
 };

@@ -36,7 +36,8 @@ std::optional<SweepProgress> Runner::progress(std::int64_t id) const {
 }
 
 void Runner::work(const std::stop_token& stop) {
-    // Answering clients comes first. This lowers one thread, and the workers that it starts.
+    // Sweeps run at a lower priority than the threads that answer clients. On Linux this call
+    // affects only the calling thread, and the workers that it starts.
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
     std::optional<QueuedSweep> sweep;
     while (!stop.stop_requested()) {

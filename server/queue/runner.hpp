@@ -8,13 +8,14 @@
 
 namespace warpfit {
 
-/// Runs the queued sweeps of one device class, one at a time, on a thread of its own. A sweep that
-/// is running when it ends goes back to the queue.
+/// Runs the queued sweeps of one device class, one at a time, on a thread of its own. When the
+/// Runner is destroyed, its running sweep goes back to the queue.
 class Runner {
 public:
     Runner(const std::filesystem::path& store_file, std::string device_key);
 
-    /// Says that a sweep was queued. A user's makes one of the daemon's own step back.
+    /// Says that a sweep was queued. If a user queued it, a running sweep that the daemon queued by
+    /// itself is interrupted and goes back to the queue.
     void wake(SweepOrigin origin);
     /// Ends the sweep if it is the running one.
     void interrupt(std::int64_t id);

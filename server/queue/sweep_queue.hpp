@@ -6,7 +6,7 @@
 
 namespace warpfit {
 
-/// Of users. The daemon's own sweeps do not count.
+/// The limit on users' waiting sweeps. Those that the daemon queues by itself do not count.
 constexpr std::int64_t max_queued_sweeps = 1000;
 
 class QueueFull : public InputError {
@@ -20,11 +20,11 @@ class SweepQueue {
 public:
     SweepQueue(const std::filesystem::path& store_file, bool auto_tune);
 
-    /// Waits until they have been looked for.
+    /// Waits until the first search for devices has ended.
     std::vector<DeviceInfo> devices();
 
     /// Checks the request against the spec and the device. With `is_upload`, the spec is registered
-    /// only once it has run. Throws InputError.
+    /// only once one of its trials has run. Throws InputError.
     QueuedSweep submit(Store& store, const Spec& spec, bool is_upload, const SweepRequest& request,
                        std::int64_t priority);
     QueuedSweep cancel(Store& store, std::int64_t id);
