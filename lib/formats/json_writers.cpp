@@ -45,11 +45,11 @@ std::string_view t4_invalidity(TrialStatus status) {
     }
 }
 
-Json t4_result(const Trial& trial) {
+Json t4_result(const Trial& trial, bool checked) {
     Json result = {{"configuration", trial.config},
                    {"times", {{"compilation_time", trial.compile_ms}}},
                    {"invalidity", t4_invalidity(trial.status)},
-                   {"correctness", trial.timed() ? 1 : 0},
+                   {"correctness", trial.timed() && checked ? 1 : 0},
                    {"objectives", Json::array({"time"})},
                    {"measurements", Json::array()}};
     if (trial.timed()) {
@@ -90,7 +90,7 @@ void write_t4_results(const ExportedSeries& series, const TextSink& out) {
                     dump_json(metadata)));
     const char* separator = "\n";
     series.trials([&](const Trial& trial) {
-        out(std::exchange(separator, ",\n") + dump_json(t4_result(trial)));
+        out(std::exchange(separator, ",\n") + dump_json(t4_result(trial, series.checked)));
     });
     out("\n]}\n");
 }

@@ -17,6 +17,7 @@ struct ExportedSeries {
     SeriesKey key;
     Recording header;  ///< Without trials. Its tunables need not include those that were tried.
     TrialSource trials;
+    bool checked = true;  ///< False if its sweep compared no output with a reference.
 };
 
 void write_t4_results(const ExportedSeries& series, const TextSink& out);

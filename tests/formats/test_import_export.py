@@ -5,6 +5,7 @@ import json
 
 import pytest
 from support.program import reference_data
+from support.specs import array, scalar, tune, write_spec
 from support.stores import sql
 
 ODD_TEXT = '=HYPERLINK("a,b")'
@@ -90,6 +91,15 @@ def test_a_file_from_a_pipe_imports_and_shows_only_a_measured_interval(warpfit):
     warpfit.run("import", "/dev/stdin", input=json.dumps(content))
     intervals = [(row["low_us"], row["high_us"]) for row in rows(warpfit, "add")]
     assert intervals == [("771", "822"), ("", "")]
+
+
+def test_results_whose_output_was_not_compared_are_exported_as_such(warpfit, opencl, tmp_path):
+    arguments = [array("y", "write", compare="none"), array("x", "read"), scalar("n", "n")]
+    tune(warpfit, write_spec(tmp_path, arguments=arguments, parameters={"bx": [64]}), opencl)
+    done = warpfit.run("export", "k")
+    assert "compares no output" in done.stderr
+    assert [result["correctness"] for result in json.loads(done.stdout)["results"]] == [0]
+    assert "compares no output" in warpfit.run("export", "k", "--format", "wisdom", status=2).stderr
 
 
 def test_a_format_for_one_size_asks_which(warpfit, put, tmp_path):

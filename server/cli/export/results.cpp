@@ -80,12 +80,21 @@ std::vector<ExportedSeries> prepare(Store& store, const std::string& name,
         const bool has_spec = current && current->hash == series.key.kernel_hash;
         prepared.push_back({series.key,
                             header_of(store, name, series.key, has_spec ? &*current : nullptr),
-                            trials});
+                            trials, !has_spec || compares_output(*current)});
     }
     return prepared;
 }
 
 void write(const std::vector<ExportedSeries>& all, ResultFormat format, const TextSink& out) {
+    if (!std::ranges::all_of(all, &ExportedSeries::checked)) {
+        const std::string doubt = all.front().header.kernel +
+                                  " compares no output, so nothing shows that a config is right";
+        if (format == ResultFormat::wisdom) {
+            throw InputError(doubt +
+                             ", and Kernel Launcher would launch them; export another format");
+        }
+        fmt::print(stderr, "warpfit: {}\n", doubt);
+    }
     if (format == ResultFormat::csv || format == ResultFormat::wisdom) {
         return format == ResultFormat::csv ? write_csv(all, out) : write_wisdom(all, out);
     }
