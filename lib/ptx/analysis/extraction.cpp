@@ -360,7 +360,8 @@ private:
             use(*found->second, instruction);
         } else if (index_.functions.contains(operand.text)) {
             throw Refusal(
-                fmt::format("it takes the address of {:.200}, to call or launch it (line {})",
+                fmt::format("it takes the address of {:.200}, for an indirect call or a launch "
+                            "from the device (line {})",
                             operand.text, instruction.line));
         } else if (special_register(operand) == SpecialRegister::unknown) {
             refuse_unknown(fmt::format("{:.80}", operand.full_name()), instruction);
