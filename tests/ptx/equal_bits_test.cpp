@@ -197,6 +197,43 @@ TEST_F(EqualBits, VariantsOfRandomKernelsMatchInASimulator) {
         {{{3, 3, 1}, {4, 2, 1}}, {{5, 2, 2}, {3, 1, 2}}, {{7, 1, 1}, {4, 2, 1}, true}}, false);
 }
 
+/// What a variant of a `module_with` stores in the first words of `out`, in blocks of two threads.
+Words simulated_output(const std::string& ptx, const Variant& variant, std::uint32_t blocks,
+                       std::uint32_t n) {
+    const auto machine = simulator();
+    const std::uint64_t out = machine->allocate(2 * blocks);
+    const void* parameters[] = {&out, &out, &n};
+    const Kernel kernel = analyse_kernel(parse_module(ptx, "k.ptx"), "k");
+    StandIn stand_in(*machine, 0, kernel, variant, nullptr);
+    EXPECT_EQ(stand_in.launch({{blocks, 1, 1}, {2, 1, 1}, parameters}), Mismatch::none);
+    return machine->read(out, 2 * blocks);
+}
+
+TEST(EqualBitsOfPtx, APersistentBlockKeepsSharedMemoryUntilAllItsThreadsAreDone) {
+    const std::string ptx = module_with(R"(
+        .shared .u32 first; mov.u32 %r1, %ctaid.x;
+        setp.eq.u32 %p1, %t, 0; @%p1 st.shared.u32 [first], %r1; bar.sync 0;
+        ld.shared.u32 %r2, [first];
+        mad.lo.u32 %r3, %r1, 2, %t; mad.wide.u32 %rd1, %r3, 4, %out; st.global.u32 [%rd1], %r2;)");
+    EXPECT_EQ(simulated_output(ptx, {.waves = 1}, 3, 0), (Words{0, 0, 1, 1, 2, 2}));
+}
+
+TEST(EqualBitsOfPtx, ANarrowConstantIsExtendedAsItsLoadWas) {
+    const std::string ptx = module_with(R"(
+        ld.param.s8 %r1, [n+1]; ld.param.u8 %r2, [n+1]; st.global.v2.u32 [%out], {%r1, %r2};)");
+    EXPECT_EQ(simulated_output(ptx, {.fixed_scalars = {{{2, 1, 1}, 0xfe}}}, 1, 0xfe00),
+              (Words{0xfffffffe, 0xfe}));
+}
+
+TEST(EqualBitsOfPtx, ANarrowArgumentIsExtendedAsItsLoadWas) {
+    const std::string ptx =
+        module_with(R"(
+        { .param .b16 a; st.param.b16 [a], %n; call (%r1), widen, (a); }
+        st.global.u32 [%out], %r1;)",
+                    ".func (.reg .u32 r) widen(.param .b16 a) { ld.param.s16 r, [a]; }");
+    EXPECT_EQ(simulated_output(ptx, {}, 1, 0x1fffe), (Words{0xfffffffe, 0}));
+}
+
 TEST(EqualBitsOfPtx, InlinedCallsKeepTheirGuardsArgumentsAndSharedVariables) {
     const std::string ptx =
         module_with(R"(
@@ -208,13 +245,7 @@ TEST(EqualBitsOfPtx, InlinedCallsKeepTheirGuardsArgumentsAndSharedVariables) {
             .shared .u32 calls; .reg .u32 v;
             ld.param.u32 v, [b]; add.u32 a, a, v; atom.shared.add.u32 v, [calls], 1; add.u32 a, a, v;
             st.param.u32 [sum], a; })");
-    const auto machine = simulator();
-    const std::uint64_t out = machine->allocate(2);
-    const std::uint32_t n = 10;
-    const void* parameters[] = {&out, &out, &n};
-    const Kernel kernel = analyse_kernel(parse_module(ptx, "calls.ptx"), "k");
-    StandIn(*machine, 0, kernel, {}, nullptr).launch({{1, 1, 1}, {2, 1, 1}, parameters});
-    EXPECT_EQ(machine->read(out, 2), (Words{100'000 + 100 + 10 + 1, 1000 + 1 + 10 + 2}));
+    EXPECT_EQ(simulated_output(ptx, {}, 1, 10), (Words{100'000 + 100 + 10 + 1, 1000 + 1 + 10 + 2}));
 }
 
 class OnGpu : public WithToolkit {

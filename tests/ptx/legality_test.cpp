@@ -215,8 +215,8 @@ TEST(LegalityOfPtx, PersistentRefusesBarriersThatNotAllThreadsTakePartIn) {
           "setp.eq.u32 %p1, %t, 0; @%p1 bar.sync 0;",
           "ld.global.u32 %r1, [%in]; setp.eq.u32 %p1, %r1, 0; @%p1 exit; bar.sync 0;",
           // The flag varies only through the branch around its assignment.
-          "mov.pred %p2, 0; setp.eq.u32 %p1, %t, 0; @%p1 bra a; mov.pred %p2, 1; a: @%p2 ret; "
-          "bar.sync 0;"}) {
+          ("mov.pred %p2, 0; setp.eq.u32 %p1, %t, 0; @%p1 bra a; mov.pred %p2, 1; a: @%p2 ret; "
+           "bar.sync 0;")}) {
         EXPECT_EQ(legal_for(kernel_with(body)).find("persistent"), std::string::npos) << body;
     }
     EXPECT_TRUE(

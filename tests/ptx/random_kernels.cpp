@@ -84,13 +84,13 @@ private:
     }
 
     std::string accumulation() {
-        const auto turn =
-            one_of({"mine[1] += table[(v + i) % 256];",
-                    "mine[1] += table[(v + i) % 256]; extra.side[id] ^= mine[1] * i;",
-                    "mine[1] = mine[1] * 3 + in[4 * id + 1]; if (mine[1] % 5 == 0) break;",
-                    "if (table[(id + i) % 256] % 4 == 0) mine[2] += i; else v += table[i % 256];",
-                    "for (int j = 0; j < i % 3; ++j) { mine[1] += table[(v + j) % 256]; mine[2] ^= "
-                    "in[4 * id]; }"});
+        const auto turn = one_of(
+            {"mine[1] += table[(v + i) % 256];",
+             "mine[1] += table[(v + i) % 256]; extra.side[id] ^= mine[1] * i;",
+             "mine[1] = mine[1] * 3 + in[4 * id + 1]; if (mine[1] % 5 == 0) break;",
+             "if (table[(id + i) % 256] % 4 == 0) mine[2] += i; else v += table[i % 256];",
+             ("for (int j = 0; j < i % 3; ++j) { mine[1] += table[(v + j) % 256]; mine[2] ^= "
+              "in[4 * id]; }")});
         return fmt::format("for (int i = 0; i < extra.turns + id % 3; ++i) {{ {} }}\n", turn);
     }
 

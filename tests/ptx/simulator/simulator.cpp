@@ -107,7 +107,9 @@ private:
     }
 
     void note(std::uint64_t address, Use use) {
-        if ((uses_[(address & UINT32_MAX) / 4] |= use) == (stored | cached)) {
+        std::uint8_t& uses = uses_[(address & UINT32_MAX) / 4];
+        uses |= use;
+        if (uses == (stored | cached)) {
             throw std::runtime_error("a word is stored to, and loaded with ld.global.nc");
         }
     }
