@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "backend/abilities.hpp"
 #include "core/device.hpp"
 #include "core/trial.hpp"
 #include "core/variant.hpp"
@@ -54,24 +55,6 @@ public:
     virtual void read_variable(const std::string& name, const Region& to);
 };
 
-/// What only NVIDIA's devices can do. Elsewhere each throws a Failure that says so.
-class Extras {
-public:
-    using Work = std::function<void()>;
-
-    virtual ~Extras() = default;
-    /// Puts memory at a chosen address, for as long as the device is open.
-    virtual void map(std::uint64_t address, std::size_t bytes);
-    /// Records launches as a graph, and returns what queues it. `before` gives the first launches,
-    /// from the handle with which one of them chooses between the other two.
-    virtual Work branching_graph(const std::function<Work(std::uint64_t)>& before, const Work& then,
-                                 const Work& otherwise);
-    /// Hardware counters of the one kernel that `launch` queues, by the names of Trial::metrics.
-    virtual std::map<std::string, double> count(const Work& launch);
-    /// The whole board's, since some moment. It advances in steps of 10 to 100 ms.
-    virtual double energy_uj();
-};
-
 /// One in-order queue on one device. A call that fails throws Failure; after a kernel has faulted,
 /// every call may, and the process is of no more use.
 class Device {
@@ -101,7 +84,7 @@ public:
 
     /// Whether another process has lately been using the device.
     virtual bool contended() = 0;
-    virtual Extras& extras();
+    virtual const Abilities& abilities() const;
 };
 
 /// The devices of a back end on this machine.

@@ -84,11 +84,12 @@ std::function<void()> plan_pipeline(const PipelineParts& parts, Trial& trial) {
     const auto then = plan_steps(parts, branch.then, trial, false);
     const auto otherwise = plan_steps(parts, branch.otherwise, trial, false);
     if (!branch.flag) {
-        return parts.device.extras().branching_graph(
-            [&](std::uint64_t handle) {
-                return plan_steps(parts, alternative.steps, trial, false, handle);
-            },
-            then, otherwise);
+        return required(parts.device.abilities().graphs)
+            .branching_graph(
+                [&](std::uint64_t handle) {
+                    return plan_steps(parts, alternative.steps, trial, false, handle);
+                },
+                then, otherwise);
     }
     Region flag = std::get<Region>(parts.arguments[*branch.flag]);
     flag.bytes = size_of(std::get<ArrayArgument>(parts.spec.arguments[*branch.flag].what).type);

@@ -29,9 +29,10 @@ Device& with_captured_addresses(Device& device, const Spec& spec) {
     for (std::size_t index = 0; index < spec.arguments.size(); ++index) {
         if (const auto* array = std::get_if<ArrayArgument>(&spec.arguments[index].what);
             array && array->address) {
-            device.extras().map(
-                *array->address - guard_bytes,
-                element_count(spec, index, spec.sizes) * size_of(array->type) + 2 * guard_bytes);
+            required(device.abilities().addresses)
+                .map(*array->address - guard_bytes,
+                     element_count(spec, index, spec.sizes) * size_of(array->type) +
+                         2 * guard_bytes);
         }
     }
     return device;
@@ -207,24 +208,25 @@ std::map<std::string, double> TrialRunner::count() {
     workload_->restore();
     flush_cache();
     device_->finish([] {});
-    return device_->extras().count(queue_run_);
+    return required(device_->abilities().counters).count(queue_run_);
 }
 
 double TrialRunner::energy_uj() {
     using namespace std::chrono_literals;
+    EnergyMeter& meter = required(device_->abilities().energy);
     const int batch = static_cast<int>(std::clamp(8000 / sample(1).times_us.at(0), 1.0, 500.0));
     // The counter moves in steps, so the runs are counted from one step to a later one.
     double runs = 0;
     const auto run_to_next_step = [&](std::chrono::milliseconds least) {
         const auto start = std::chrono::steady_clock::now();
-        for (double last = device_->extras().energy_uj();;) {
+        for (double last = meter.energy_uj();;) {
             for (int run = 0; run < batch; ++run) {
                 workload_->restore();
                 flush_cache();
                 queue_run_();
             }
             // A reading takes milliseconds, in which the device must not idle.
-            const double now = device_->extras().energy_uj();
+            const double now = meter.energy_uj();
             finish();
             runs += batch;
             const auto taken = std::chrono::steady_clock::now() - start;

@@ -1,5 +1,5 @@
+#include "backend_cuda/cuda_abilities.hpp"
 #include "backend_cuda/cuda_backend.hpp"
-#include "backend_cuda/cuda_extras.hpp"
 #include "backend_cuda/cupti_timer.hpp"
 #include "backend_cuda/foreign_load.hpp"
 #include "backend_gpu/gpu_device.hpp"
@@ -28,7 +28,7 @@ public:
         const std::string id = runtime().describe(ordinal).hardware_id;
         return open_gpu_device(
             runtime(), ordinal, std::move(timer_), watch_nvidia_load(id, false),
-            [&](gpu::Stream stream) { return make_cuda_extras(ordinal, id, stream); });
+            [&](gpu::Stream stream) { return make_cuda_abilities(ordinal, id, stream); });
     }
 
 private:

@@ -140,19 +140,19 @@ private:
 class GpuDevice final : public Device {
 public:
     GpuDevice(const gpu::Runtime& runtime, std::unique_ptr<LaunchTimer> timer,
-              std::function<bool()> contended, const MakeExtras& make_extras)
+              std::function<bool()> contended, const MakeAbilities& make_abilities)
         : runtime_(runtime),
           stream_(runtime.create_stream()),
           timer_(std::move(timer)),
           contended_(std::move(contended)),
-          extras_(make_extras ? make_extras(stream_) : std::make_unique<Extras>()) {}
+          abilities_(make_abilities ? make_abilities(stream_) : Abilities()) {}
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes, bool) override {
         return std::make_unique<GpuBuffer>(runtime_.allocate(bytes), &runtime_);
     }
 
     std::unique_ptr<Buffer> allocate_at(std::uint64_t address, std::size_t bytes) override {
-        extras_->map(address, bytes);
+        required(abilities_.addresses).map(address, bytes);
         return std::make_unique<GpuBuffer>(address, nullptr);
     }
 
@@ -205,14 +205,14 @@ public:
     }
 
     bool contended() override { return contended_(); }
-    Extras& extras() override { return *extras_; }
+    const Abilities& abilities() const override { return abilities_; }
 
 private:
     const gpu::Runtime& runtime_;
     gpu::Stream stream_;
     std::unique_ptr<LaunchTimer> timer_;
     std::function<bool()> contended_;
-    std::unique_ptr<Extras> extras_;
+    Abilities abilities_;
 };
 
 }  // namespace
@@ -226,10 +226,10 @@ std::unique_ptr<LaunchTimer> make_no_timer() { return std::make_unique<NoTimer>(
 std::unique_ptr<Device> open_gpu_device(const gpu::Runtime& runtime, int ordinal,
                                         std::unique_ptr<LaunchTimer> timer,
                                         std::function<bool()> contended,
-                                        const MakeExtras& make_extras) {
+                                        const MakeAbilities& make_abilities) {
     runtime.use_device(ordinal);
     return std::make_unique<GpuDevice>(runtime, std::move(timer), std::move(contended),
-                                       make_extras);
+                                       make_abilities);
 }
 
 const gpu::Runtime& require_runtime(const gpu::LoadedRuntime& loaded) {

@@ -24,13 +24,13 @@ std::unique_ptr<LaunchTimer> make_event_timer(const gpu::Runtime& runtime);
 /// Leaves launches alone, for whoever times them by the host's clock.
 std::unique_ptr<LaunchTimer> make_no_timer();
 
-using MakeExtras = std::function<std::unique_ptr<Extras>(gpu::Stream)>;
+using MakeAbilities = std::function<Abilities(gpu::Stream)>;
 
 /// A CUDA or HIP device, on the calling thread.
 std::unique_ptr<Device> open_gpu_device(const gpu::Runtime& runtime, int ordinal,
                                         std::unique_ptr<LaunchTimer> timer,
                                         std::function<bool()> contended,
-                                        const MakeExtras& make_extras = {});
+                                        const MakeAbilities& make_abilities = {});
 
 /// Throws a Failure that says why, if there is no runtime.
 const gpu::Runtime& require_runtime(const gpu::LoadedRuntime& loaded);

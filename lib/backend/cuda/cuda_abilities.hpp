@@ -6,7 +6,6 @@
 namespace warpfit {
 
 /// For the device whose context is the calling thread's, and the stream on which it works.
-std::unique_ptr<Extras> make_cuda_extras(int ordinal, const std::string& hardware_id,
-                                         gpu::Stream stream);
+Abilities make_cuda_abilities(int ordinal, const std::string& hardware_id, gpu::Stream stream);
 
 }  // namespace warpfit
