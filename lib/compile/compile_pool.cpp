@@ -136,6 +136,10 @@ void CompilePool::work() {
         try {
             CompileRequest request = std::exchange(job.request, {});
             Build built = build(worker, request, job.role);
+            // The default's failure is only shown to the user. Another variant's would be stored.
+            if (!built.compiler_fault.empty() && job.role == Role::variant) {
+                throw Failure(built.compiler_fault);
+            }
             if (!built.compiled.variant && !request.prebuilt) {
                 built.compiled.log.insert(0, template_parameter_collisions(request));
             }

@@ -20,7 +20,7 @@ namespace warpfit {
 /// Safe to share between threads.
 class CompilePool {
 public:
-    /// It holds an exception if there is no compiler for the target, or after a stop.
+    /// It holds an exception if there is no working compiler for the target, or after a stop.
     using Future = std::shared_future<Build>;
 
     /// `device_toolchain` is what binaries depend on besides the target and the compiler's version.

@@ -2,10 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <random>
+
 #include "base/stopwatch.hpp"
+#include "worker/machine_faults.hpp"
 
 namespace warpfit {
 namespace {
+
+/// A kernel that every compiler accepts, and that no driver's cache can hold yet.
+CompileRequest known_good_kernel(const Target& target) {
+    const bool opencl = target.backend == Backend::opencl;
+    const std::string source = fmt::format("{} void known_good({}unsigned* y) {{ *y = {}u; }}\n",
+                                           opencl ? "__kernel" : "__global__",
+                                           opencl ? "__global " : "", std::random_device()());
+    return {.target = target,
+            .file = "known_good.cu",
+            .files = {{"known_good.cu", source}},
+            .entry = "known_good"};
+}
 
 std::string suspect_in_crash(const CompileRequest& request) {
     if (request.prebuilt) {
@@ -32,52 +47,85 @@ Worker& CompileWorker::worker() {
 
 const std::string& CompileWorker::version_of(const Target& target) {
     std::string& version = versions_[{target.architecture, target.compiler}];
-    if (version.empty()) {
-        version = worker().compiler_version(target);
+    for (Retries retries(stop_); version.empty();) {
+        try {
+            return version = worker().compiler_version(target);
+        } catch (const Failure& failure) {
+            if (dynamic_cast<const WorkerLost*>(&failure) == nullptr && !machine_cause(failure)) {
+                throw;
+            }
+            worker_.reset();
+            retries.after(failure);
+        }
     }
     return version;
 }
 
-Build CompileWorker::find_or_compile(const CompileRequest& request) {
-    const std::string& version = version_of(request.target);
-    const std::string key = VariantCache::key(request, version + device_toolchain_);
-    if (auto cached = cache_ != nullptr ? cache_->find(key) : std::nullopt) {
-        return {std::move(*cached), version};
+Compiled CompileWorker::compile_once(const CompileRequest& request) {
+    try {
+        Compiled compiled = worker().compile(request);
+        if (!compiled.variant) {
+            worker().check_host();
+        }
+        return compiled;
+    } catch (const WorkerLost& lost) {
+        worker_.reset();
+        if (const auto cause = machine_cause(lost)) {
+            throw MachineFault(*cause);
+        }
+        return {.log = suspect_in_crash(request) + lost.what()};
     }
-    const Stopwatch clock;
-    Build build{worker().compile(request), version, clock.seconds() * 1000};
-    if (cache_ != nullptr) {
-        cache_->put(key, build.compiled);
+}
+
+Build CompileWorker::compile_until_sure(const CompileRequest& request) {
+    for (Retries retries(stop_);;) {
+        try {
+            const Stopwatch clock;
+            Build build{.compiled = compile_once(request)};
+            build.compile_ms = clock.seconds() * 1000;
+            if (build.compiled.variant) {
+                return build;
+            }
+            const Compiled control = compile_once(known_good_kernel(request.target));
+            if (control.variant) {
+                build.compiled = compile_once(request);
+                return build;
+            }
+            build.compiler_fault =
+                "the compiler fails even on a kernel that is known to be good: " + control.log;
+            if (retries.on_last_try()) {
+                return build;
+            }
+            throw Failure(build.compiler_fault);
+        } catch (const Failure& failure) {
+            worker_.reset();
+            retries.after(failure);
+        }
     }
-    return build;
 }
 
 Build CompileWorker::build(const CompileRequest& request) {
     if (request.prebuilt && request.file.empty()) {
         return {{.log = "the spec lists no prebuilt file for " + to_string(request.defines)}};
     }
-    for (int tries = 1;; ++tries) {
-        try {
-            return find_or_compile(request);
-        } catch (const WorkerLost& lost) {
-            worker_.reset();
-            const std::string& version =
-                versions_[{request.target.architecture, request.target.compiler}];
-            if (!killed_from_outside(lost) && !version.empty()) {
-                return {{.log = suspect_in_crash(request) + lost.what()}, version};
-            }
-            if (tries == tries_when_killed) {
-                throw;
-            }
-        }
+    const std::string& version = version_of(request.target);
+    const std::string key = VariantCache::key(request, version + device_toolchain_);
+    if (auto cached = cache_ != nullptr ? cache_->find(key) : std::nullopt) {
+        return {std::move(*cached), version};
     }
+    Build build = compile_until_sure(request);
+    build.compiler_version = version;
+    if (cache_ != nullptr) {
+        cache_->put(key, build.compiled);
+    }
+    return build;
 }
 
 std::optional<std::string> CompileWorker::why_missing(const Target& target) {
     try {
         version_of(target);
-    } catch (const WorkerLost&) {
-        worker_.reset();  // That tells nothing of the compiler, and build() asks again.
+    } catch (const MachineFault&) {
+        throw;
     } catch (const Failure& failure) {
         return failure.what();
     }

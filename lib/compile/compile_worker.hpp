@@ -16,10 +16,17 @@ struct Build {
     Compiled compiled;
     std::string compiler_version;
     double compile_ms = 0;  ///< 0 if it came from the cache.
+    /// Set if the compiler fails on any source, for no known cause. It may not know the target, but
+    /// the failure says nothing about this request.
+    std::string compiler_fault;
 };
 
 /// Compiles in one worker process, which is started again whenever it is lost. One thread uses it
 /// at a time.
+///
+/// Compilers report a full disk or a lack of memory as they do a wrong source. So a failure counts
+/// only if a kernel that is known to be good then compiles, and the source fails a second time.
+/// Trouble of the machine that lasts ends in a MachineFault.
 class CompileWorker {
 public:
     /// `cache` may be null. `device_toolchain` is what binaries depend on besides the target and
@@ -41,7 +48,8 @@ public:
 private:
     Worker& worker();
     const std::string& version_of(const Target& target);
-    Build find_or_compile(const CompileRequest& request);
+    Compiled compile_once(const CompileRequest& request);
+    Build compile_until_sure(const CompileRequest& request);
 
     std::stop_token stop_;
     VariantCache* cache_;

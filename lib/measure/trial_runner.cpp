@@ -73,8 +73,11 @@ Selection TrialRunner::select(const Config& config, const Compiled& compiled) {
     std::optional<std::string> obstacle;
     try {
         obstacle = plan(config, compiled, selection);
+    } catch (const InputError& error) {
+        obstacle = error.what();
     } catch (const std::runtime_error& error) {
         obstacle = error.what();
+        selection.refused_by_driver = true;
     }
     if (obstacle) {
         selection.trial.status = TrialStatus::unlaunchable;
@@ -185,7 +188,7 @@ Samples TrialRunner::sample(int count) {
     std::vector<double> times;
     for (int tries = 0; std::ssize(times) < count; ++tries) {
         if (tries == max_timing_tries) {
-            throw Failure("the timer keeps losing launches; try --timer events");
+            throw MachineFault("the timer keeps losing launches; try --timer events");
         }
         for (auto run = std::ssize(times); run < count; ++run) {
             workload_->restore();

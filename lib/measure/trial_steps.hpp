@@ -20,6 +20,8 @@ struct Selection {
     bool signature_fits = true;
     int suggested_block = 0;     ///< By the occupancy API; 0 if there is none.
     bool has_reference = false;  ///< Its output can be checked without adopting any.
+    /// It is unlaunchable by the driver's word, which may change, and not by a known limit.
+    bool refused_by_driver = false;
 };
 
 struct Verification {

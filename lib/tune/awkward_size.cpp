@@ -155,6 +155,9 @@ void check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
                 continue;
             }
             const Trial checked = runner.check(trial.config);
+            if (checked.status == TrialStatus::compile_failed) {
+                continue;  // A new compiler's refusal says nothing about the size.
+            }
             const bool passed = checked.status == TrialStatus::ok;
             trial.awkward = passed ? AwkwardCheck::passed : AwkwardCheck::failed;
             if (!passed) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -18,15 +19,18 @@ public:
     using InputError::InputError;
 };
 
-/// What running the default config told.
+/// What was learnt from running the default config, whose output the others must match.
 struct Reference {
     int suggested_block = 0;  ///< By the occupancy API; 0 if there is none.
     double time_us = 0;
     std::vector<std::string> unchanged;  ///< Outputs that it left as they were.
 };
 
-/// One device, with the worker that runs a spec's configs on it. Whenever a config takes the worker
-/// down, the next gets a new one with the same data. One thread uses it at a time.
+/// One device, with the worker that runs a spec's configs on it. Whenever the worker is lost, a new
+/// one is given the same data. One thread uses it at a time.
+///
+/// A failure is blamed on a config only if the machine shows no trouble, the default config works,
+/// and the config then fails again. Trouble that lasts ends in a MachineFault or another Failure.
 class DeviceRunner {
 public:
     /// `worker` may have listed devices, but done nothing else.
@@ -56,12 +60,17 @@ public:
 
 private:
     void start_worker();
-    void lose_worker(bool by_its_own_fault);
+    void drop_worker();
     void make_ready();
     void run_default();
     Selection select(const Config& config, const Build& build);
+    Verification run_and_compare(bool adopt);
     bool default_still_verifies();
-    void attempt_once(const Build& build, const std::function<void(Trial&)>& run, Trial& trial);
+    void check_machine();
+    Trial run_until_sure(const Config& config, const Build& build,
+                         const std::function<void(Trial&)>& run);
+    bool keeps_failing(const Config& config, bool shared_worker);
+    void blame(Trial& trial, const Failure& failure);
 
     WorkerCommand worker_command_;
     std::optional<Worker> worker_;
@@ -75,10 +84,10 @@ private:
     bool trial_runner_open_ = false;
     Problem problem_;
     std::optional<Reference> reference_;  ///< Of the present worker and problem.
-    bool default_verifies_ = false;
+    bool default_verifies_ = false;       ///< It has given the right output for this problem.
     bool ran_others_ = false;  ///< This worker has run configs that may have spoilt its memory.
-    int faults_in_a_row_ = 0;
-    int kills_in_a_row_ = 0;
+    std::map<Config, int> unexplained_failures_;  ///< For this problem.
+    int blamed_in_a_row_ = 0;
 };
 
 }  // namespace warpfit

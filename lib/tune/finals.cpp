@@ -1,5 +1,7 @@
 #include "tune/finals.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <random>
 #include <set>
@@ -63,8 +65,19 @@ private:
             finalists_, [&](const Finalist& each) { return each.trial.config == config; });
     }
 
-    /// Takes over what an attempt found. A failure is recorded at once, and ends the config's part.
+    /// Takes over what an attempt found, and returns whether the config stays in the finals.
     bool survives(Trial& trial, Trial attempted) {
+        // Only a config that proves unsafe to serve loses its good trial. The other failures come
+        // from this sweep's timeout, compiler or driver, and leave the earlier result true.
+        if (attempted.status != TrialStatus::ok && attempted.status != TrialStatus::wrong_output &&
+            attempted.status != TrialStatus::crashed) {
+            withdrawn_.insert(trial.config);
+            context_.note(
+                fmt::format("{} keeps its earlier result at {}, but could not be timed again: {}",
+                            to_string(trial.config), to_string(at_size_.key.size),
+                            to_string(attempted.status)));
+            return false;
+        }
         attempted.contended = attempted.contended || (trial.finalist && trial.contended);
         attempted.compile_ms = trial.compile_ms;
         attempted.elapsed_s = trial.elapsed_s;
@@ -82,7 +95,8 @@ private:
 
     bool admit(const Config& config) {
         const Trial* known = at_size_.trial_set.find(config);
-        if (known == nullptr || !known->timed() || is_finalist(config)) {
+        if (known == nullptr || !known->timed() || is_finalist(config) ||
+            withdrawn_.contains(config)) {
             return false;
         }
         Trial trial = *known;
@@ -218,6 +232,7 @@ private:
     double deadline_s_;
     std::mt19937_64 random_;
     std::vector<Finalist> finalists_;
+    std::set<Config> withdrawn_;
 };
 
 }  // namespace

@@ -17,6 +17,7 @@
 #include "tune/trial_facts.hpp"
 #include "worker/device_lock.hpp"
 #include "worker/devices.hpp"
+#include "worker/machine_faults.hpp"
 
 namespace warpfit {
 namespace {
@@ -42,11 +43,16 @@ public:
 
     SweepResult run() && {
         try {
-            set_up_despite_kills();
+            despite_machine_faults(stop_, [this] { set_up(); });
             search_each_size();
             confirm_each_size();
         } catch (const Stopped&) {
             result_.stopped = true;
+        } catch (const MachineFault& fault) {
+            throw MachineFault(
+                fmt::format("{}\nNo config is blamed for this. The finished trials are kept, and "
+                            "the same sweep resumes.",
+                            fault.what()));
         }
         for (const SizeSweep& at_size : at_sizes_) {
             result_.results.push_back(
@@ -56,18 +62,6 @@ public:
     }
 
 private:
-    void set_up_despite_kills() {
-        for (int tries = 1;; ++tries) {
-            try {
-                return set_up();
-            } catch (const WorkerLost& lost) {
-                if (!killed_from_outside(lost) || tries == tries_when_killed) {
-                    throw;
-                }
-            }
-        }
-    }
-
     void set_up() {
         context_.reset();
         locks_.clear();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,19 +30,23 @@ struct Message {
 /// Messages over one end of a socket pair.
 class Channel {
 public:
-    using Deadline = std::chrono::steady_clock::time_point;
+    /// Called whenever the channel must wait. Returns for how long before it is called again, or
+    /// zero to give up. Without one, the channel waits for ever.
+    using NextWait = std::function<std::chrono::milliseconds()>;
 
     explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
 
-    /// False if the other end has gone.
-    bool send(const Message& message);
-    /// Nothing if the other end has gone or the deadline has passed.
-    std::optional<Message> receive(Deadline deadline = Deadline::max());
+    /// False if the other end has gone, or `next_wait` gave up.
+    bool send(const Message& message, const NextWait& next_wait = {});
+    /// Nothing if the other end has gone, or `next_wait` gave up.
+    std::optional<Message> receive(const NextWait& next_wait = {});
 
 private:
-    bool send_part(std::string_view bytes);
-    std::optional<std::string> receive_part(Deadline deadline);
-    bool read_exactly(char* to, std::size_t bytes, Deadline deadline);
+    bool send_part(std::string_view bytes, const NextWait& next_wait);
+    std::optional<std::string> receive_part(const NextWait& next_wait);
+    bool read_exactly(char* to, std::size_t bytes, const NextWait& next_wait);
+    /// After a send or receive that moved nothing: waits for `events`, if that can help.
+    bool wait_for(short events, const NextWait& next_wait);
 
     Descriptor socket_;
 };

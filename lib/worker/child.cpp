@@ -8,24 +8,35 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstring>
 #include <thread>
 
 #include "base/text.hpp"
+#include "worker/messages.hpp"
 
 namespace warpfit {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+/// Signals that no fault of a compiler or a kernel raises.
+constexpr std::array outside_signals = {SIGKILL, SIGTERM, SIGINT,  SIGHUP, SIGQUIT,
+                                        SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
 
-Clock::time_point in_seconds(double seconds) {
-    return Clock::now() +
-           std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+[[noreturn]] void throw_reported(WorkerError kind, const std::string& what) {
+    switch (kind) {
+        case WorkerError::bad_input:
+            throw InputError(what);
+        case WorkerError::machine_fault:
+            throw MachineFault(what);
+        default:
+            throw Failure(what);
+    }
 }
 
 [[noreturn]] void cannot_start(int cause) {
-    throw Failure(fmt::format("cannot start a worker process: {}", std::strerror(cause)));
+    throw MachineFault(fmt::format("cannot start a worker process: {}", std::strerror(cause)));
 }
 
 /// Spawned, not forked, since CUDA does not survive a fork. It has a process group of its own, so
@@ -92,36 +103,39 @@ Child::~Child() {
 void Child::Kill::operator()() const { kill(-child->pid_, SIGKILL); }
 
 Message Child::call(const Message& request, double seconds, double run_seconds) {
+    was_continued(pid_);  // Only what happens from now on can disturb this call.
     bool running = false;
-    if (!channel_->send(request)) {
-        throw_lost(std::nullopt, running);
+    TimeLimit limit(pid_, seconds);
+    const Channel::NextWait next_wait = [&] { return limit.next_wait(); };
+    if (!channel_->send(request, next_wait)) {
+        throw_lost(limit, running);
     }
-    for (;;) {
-        const double allowed = running ? run_seconds : seconds;
-        const auto deadline = in_seconds(allowed);
-        std::optional<Message> reply = channel_->receive(deadline);
+    for (bool ran_kernel = false;; ran_kernel = ran_kernel || running) {
+        std::optional<Message> reply = channel_->receive(next_wait);
         if (!reply) {
-            throw_lost(Clock::now() >= deadline ? std::optional(allowed) : std::nullopt, running);
+            throw_lost(limit, running);
         }
         if (const auto error = reply->head.find("error"); error != reply->head.end()) {
-            if (reply->head.value("bad_input", false)) {
-                throw InputError(error->get<std::string>());
-            }
-            throw Failure(error->get<std::string>());
+            throw_reported(reply->head.at("kind"), error->get<std::string>());
         }
         if (!reply->head.contains("running")) {
+            if (ran_kernel && was_continued(pid_)) {
+                throw MachineFault("the worker process was stopped while it timed a kernel");
+            }
             return std::move(*reply);
         }
         running = reply->head.at("running");
+        limit = TimeLimit(pid_, running ? run_seconds : seconds);
     }
 }
 
-void Child::throw_lost(std::optional<double> timed_out_after, bool running) {
+void Child::throw_lost(const TimeLimit& limit, bool running) {
+    const bool held = is_stopped(pid_);
     Kill{this}();
     siginfo_t end{};
     waitid(P_PID, pid_, &end, WEXITED | WNOWAIT);
-    const bool ended_from_outside = !timed_out_after && end.si_code == CLD_KILLED &&
-                                    (end.si_status == SIGKILL || end.si_status == SIGTERM);
+    const bool ended_from_outside = !limit.reached() && end.si_code != CLD_EXITED &&
+                                    std::ranges::count(outside_signals, end.si_status) > 0;
     // A service manager or a batch system signals all of a job's processes at once.
     for (int wait = 0; ended_from_outside && wait < 10 && !stop_.stop_requested(); ++wait) {
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -129,10 +143,13 @@ void Child::throw_lost(std::optional<double> timed_out_after, bool running) {
     if (stop_.stop_requested()) {
         throw Stopped();
     }
-    if (timed_out_after) {
+    if (held) {
+        throw WorkerLost(WorkerLost::Cause::killed, "the worker process was stopped by a signal");
+    }
+    if (limit.reached()) {
         throw WorkerLost(WorkerLost::Cause::timed_out,
                          fmt::format("{} after {:g} s", running ? "still running" : "no answer",
-                                     *timed_out_after));
+                                     limit.seconds()));
     }
     throw WorkerLost(ended_from_outside ? WorkerLost::Cause::killed : WorkerLost::Cause::crashed,
                      (end.si_code == CLD_EXITED

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "worker/channel.hpp"
+#include "worker/time_limit.hpp"
 #include "worker/worker.hpp"
 
 namespace warpfit {
@@ -21,8 +22,8 @@ public:
     ~Child();
 
     /// Sends a request and waits for the reply: `seconds` in all, but `run_seconds` while the
-    /// worker says that a user's kernel is running. Throws WorkerLost or Stopped, or the InputError
-    /// or Failure that the worker threw.
+    /// worker says that a user's kernel is running. Throws WorkerLost or Stopped, or the
+    /// InputError, MachineFault or Failure that the worker threw.
     Message call(const Message& request, double seconds, double run_seconds = 0);
 
 private:
@@ -31,7 +32,7 @@ private:
         void operator()() const;
     };
 
-    [[noreturn]] void throw_lost(std::optional<double> timed_out_after, bool running);
+    [[noreturn]] void throw_lost(const TimeLimit& limit, bool running);
     std::string last_words() const;
 
     std::stop_token stop_;

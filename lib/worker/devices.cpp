@@ -6,6 +6,7 @@
 #include <future>
 
 #include "base/text.hpp"
+#include "worker/machine_faults.hpp"
 
 namespace warpfit {
 namespace {
@@ -25,16 +26,12 @@ DeviceList survey_once(Backend backend) {
     return found;
 }
 
-/// A worker that was killed says nothing about the devices, so another is asked.
+/// Trouble of the machine says nothing about the devices, so another worker is asked.
 DeviceList survey(Backend backend) {
-    for (int tries = 1;; ++tries) {
-        try {
-            return survey_once(backend);
-        } catch (const WorkerLost& lost) {
-            if (!killed_from_outside(lost) || tries == tries_when_killed) {
-                return {.problem = lost.what()};
-            }
-        }
+    try {
+        return despite_machine_faults({}, [&] { return survey_once(backend); });
+    } catch (const Failure& failure) {
+        return {.problem = failure.what()};
     }
 }
 

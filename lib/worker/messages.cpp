@@ -45,7 +45,8 @@ WARPFIT_ROW(Target, it.backend, it.architecture, it.device_id, it.compiler)
 WARPFIT_ROW(DeviceList, it.devices, it.problem)
 WARPFIT_ROW(Inspection, it.resources, it.blocks_per_sm, it.suggested_block)
 WARPFIT_ROW(Problem, it.size, it.cache)
-WARPFIT_ROW(Selection, it.trial, it.signature_fits, it.suggested_block, it.has_reference)
+WARPFIT_ROW(Selection, it.trial, it.signature_fits, it.suggested_block, it.has_reference,
+            it.refused_by_driver)
 WARPFIT_ROW(Verification, it.status, it.reason, it.time_us, it.unchanged)
 WARPFIT_ROW(Samples, it.times_us, it.contended)
 

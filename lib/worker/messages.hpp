@@ -14,6 +14,7 @@ enum class WorkerCall {
     devices,
     find_toolkit_library,
     is_busy,
+    check_host,
     compiler_version,
     compile,
     answer_occupancy_request,
@@ -28,6 +29,9 @@ enum class WorkerCall {
     count,
     energy_uj,
 };
+
+/// Which exception a worker's reply stands for.
+enum class WorkerError { failure, bad_input, machine_fault };
 
 /// Each pack() attaches the value's bytes to the message and returns the JSON that names them.
 Json pack(const Variant& variant, Message& message);

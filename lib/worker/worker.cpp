@@ -33,6 +33,8 @@ bool Worker::is_busy(const DeviceInfo& device) {
     return ask(*child_, request(WorkerCall::is_busy, device.hardware_id));
 }
 
+void Worker::check_host() { ask(*child_, request(WorkerCall::check_host)); }
+
 std::string Worker::compiler_version(const Target& target) {
     return ask(*child_, request(WorkerCall::compiler_version, target));
 }

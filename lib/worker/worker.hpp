@@ -20,7 +20,7 @@ class Child;
 /// The worker process is gone, and the Worker of no more use.
 class WorkerLost : public Failure {
 public:
-    /// `killed` is by someone else, so that what it was doing is not to blame.
+    /// `killed`: another process ended or stopped it, so the work it was doing is not to blame.
     enum class Cause { crashed, timed_out, killed };
 
     WorkerLost(Cause cause, const std::string& what) : Failure(what), cause_(cause) {}
@@ -29,9 +29,6 @@ public:
 private:
     Cause cause_;
 };
-
-/// How often work is begun again after its worker was killed.
-constexpr int tries_when_killed = 10;
 
 inline bool killed_from_outside(const Failure& failure) {
     const auto* lost = dynamic_cast<const WorkerLost*>(&failure);
@@ -73,6 +70,8 @@ public:
     /// The file of a library of CUDA's toolkit, such as `libcupti.so`. Throws Failure.
     std::string find_toolkit_library(const std::string& name);
     bool is_busy(const DeviceInfo& device);
+    /// Throws a MachineFault if the worker is short of memory or disk space.
+    void check_host();
 
     /// Both throw a Failure if there is no compiler for the target.
     std::string compiler_version(const Target& target);

@@ -11,11 +11,16 @@
 
 #include "api/occupancy_request.hpp"
 #include "measure/trial_runner.hpp"
+#include "worker/machine_faults.hpp"
 #include "worker/messages.hpp"
 #include "worker_process/backends.hpp"
 
 namespace warpfit {
 namespace {
+
+Message error_reply(WorkerError kind, const char* what) {
+    return {.head = {{"error", what}, {"kind", kind}}};
+}
 
 class Session {
 public:
@@ -29,9 +34,13 @@ public:
                 carry_out(request.head.at("call"), request.head.at("input"), request, reply);
             reply.head["output"] = std::move(output);
         } catch (const InputError& error) {
-            reply = {.head = {{"error", error.what()}, {"bad_input", true}}};
+            reply = error_reply(WorkerError::bad_input, error.what());
+        } catch (const MachineFault& fault) {
+            reply = error_reply(WorkerError::machine_fault, fault.what());
+        } catch (const std::bad_alloc&) {
+            reply = error_reply(WorkerError::machine_fault, "the worker process ran out of memory");
         } catch (const std::exception& error) {
-            reply = {.head = {{"error", error.what()}}};
+            reply = error_reply(WorkerError::failure, error.what());
         }
         return reply;
     }
@@ -45,6 +54,11 @@ private:
                 return find_toolkit_library(input);
             case WorkerCall::is_busy:
                 return is_busy(input);
+            case WorkerCall::check_host:
+                if (const auto shortage = host_shortage()) {
+                    throw MachineFault(*shortage);
+                }
+                break;
             case WorkerCall::compiler_version:
                 return compiler(input).version();
             case WorkerCall::compile: {
