@@ -19,6 +19,12 @@ function(warpfit_unit_tests name)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+# For unit tests that start the built program as their worker; see support/real_workers.hpp.
+add_library(warpfit_real_workers STATIC support/real_workers.cpp)
+target_link_libraries(warpfit_real_workers PUBLIC warpfit_testing warpfit_worker)
+target_compile_definitions(warpfit_real_workers PRIVATE WARPFIT_PROGRAM="$<TARGET_FILE:warpfit>")
+add_dependencies(warpfit_real_workers warpfit)
+
 warpfit_add_folders()
 
 # Tests build these as projects of their own; this target only gives clang-tidy their flags.

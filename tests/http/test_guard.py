@@ -59,14 +59,17 @@ def test_an_upload_cannot_reach_other_files(daemon, tmp_path):
     secret = tmp_path / "secret.h"
     secret.write_text("#error the secret\n")
     good = upload(write_spec(tmp_path))
-    for files in (
-        {"k.cl": f'#include "{secret}"'},
-        {"k.cl": '#include "../../../secret.h"'},
-        {"k.cl": f'#define FILE "{secret}"\n#include FILE'},
-        {"../escaped.h": ""},
+    # Enough steps up to reach the root from any folder in which a compiler may look.
+    climbing = "../" * 12 + str(secret).lstrip("/")
+    for files, refusal in (
+        ({"k.cl": f'#include "{secret}"'}, "could reach outside"),
+        ({"k.cl": f'#include "{climbing}"'}, "could reach outside"),
+        ({"k.cl": f'#define FILE "{secret}"\n#include FILE'}, "write the file's name out"),
+        ({"../escaped.h": ""}, "../escaped.h"),
     ):
         body = {**good, "files": {**good["files"], **files}}
-        assert "the secret" not in daemon.json("PUT", "/v1/kernels/k", body, status=400)["detail"]
+        detail = daemon.json("PUT", "/v1/kernels/k", body, status=400)["detail"]
+        assert refusal in detail and "the secret" not in detail
     assert daemon.get("/v1/kernels")["kernels"] == []
 
 

@@ -58,7 +58,9 @@ def test_a_captured_launch_is_tuned_and_its_advice_holds(warpfit, tmp_path):
         for trial in (default, best)
     )
     promised = default["time_us"] / best["time_us"]
-    print(f"promised {promised:.1f}x, got {before_us / after_us:.1f}x with {best['config']}")
+    gained = before_us / after_us
+    print(f"promised {promised:.1f}x, got {gained:.1f}x with {best['config']}")
+    assert promised > 4 and promised / 2 < gained < promised * 2
     assert got == expected and best["launch"]["block"][0] >= 64
     assert sql(warpfit, "SELECT 1 FROM kernel_files UNION SELECT 1 FROM variants") == []
     assert "no spec" in warpfit.run("query", "advance-capture", status=2).stderr

@@ -23,7 +23,7 @@ def test_the_best_config_is_reported_with_an_interval_and_served(warpfit, device
     best, default = result["best"], result["default"]
     assert (best["config"], default["config"]) == ({"bx": 128}, {"bx": 64})
     assert best["finalist"] and default["finalist"] and not default["tied"]
-    assert best["low_us"] <= best["time_us"] <= best["high_us"]
+    assert best["samples"] >= 7 and 0 < best["low_us"] <= best["high_us"] < default["low_us"]
     plan = warpfit.json("query", "k", "--size", "n=1024")
     assert (plan["match"], plan["grid"], plan["block"]) == ("exact", [8, 1, 1], [128, 1, 1])
     plan = warpfit.json("query", "k", "--size", "n=3000")

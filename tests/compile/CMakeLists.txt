@@ -1,0 +1,1 @@
+warpfit_unit_tests(compile USES compile real_workers)
