@@ -1,1 +1,2 @@
-warpfit_module(tune USES compile core spec search occupancy measure worker)
+warpfit_module(tune FOLDERS searching confirming running
+  USES compile core spec search occupancy measure worker)

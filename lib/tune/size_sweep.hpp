@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/stopwatch.hpp"
-#include "tune/device_runner.hpp"
+#include "tune/running/device_runner.hpp"
 #include "tune/sweep_storage.hpp"
 #include "tune/trial_set.hpp"
 

@@ -6,9 +6,9 @@
 
 #include "api/upload.hpp"
 #include "base/text.hpp"
+#include "check/spec_check.hpp"
 #include "protocol/sweep_json.hpp"
 #include "transport/http_client.hpp"
-#include "tune/spec_check.hpp"
 
 namespace warpfit::cli {
 namespace {

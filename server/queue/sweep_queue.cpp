@@ -5,9 +5,10 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "check/spec_check.hpp"
 #include "queue/background_sweeps.hpp"
 #include "store/hidden_series.hpp"
-#include "tune/spec_check.hpp"
+#include "tune/preconditions.hpp"
 #include "tune/sweep.hpp"
 #include "worker/devices.hpp"
 

@@ -1,4 +1,4 @@
-#include "tune/device_runner.hpp"
+#include "tune/running/device_runner.hpp"
 
 #include <gmock/gmock.h>
 

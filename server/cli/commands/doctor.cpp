@@ -5,12 +5,12 @@
 #include <fstream>
 
 #include "base/text.hpp"
+#include "check/self_test.hpp"
 #include "command.hpp"
 #include "options/open_store.hpp"
 #include "protocol/core_json.hpp"
 #include "store/upkeep.hpp"
 #include "text/table.hpp"
-#include "tune/self_test.hpp"
 #include "worker/devices.hpp"
 
 namespace warpfit::cli {

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include "api/documents.hpp"
+#include "check/spec_check.hpp"
 #include "command.hpp"
 #include "formats/any_spec.hpp"
 #include "options/open_store.hpp"
 #include "remote.hpp"
 #include "text/table.hpp"
 #include "transport/http_client.hpp"
-#include "tune/spec_check.hpp"
 #include "worker/devices.hpp"
 
 namespace warpfit::cli {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "check/spec_check.hpp"
 #include "cluster/slurm.hpp"
 #include "cluster/tasks.hpp"
 #include "commands/collect.hpp"
@@ -10,7 +11,6 @@
 #include "interrupt.hpp"
 #include "options/size_range.hpp"
 #include "protocol/sweep_json.hpp"
-#include "tune/spec_check.hpp"
 #include "tune/sweep.hpp"
 
 namespace warpfit::cli {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "check/dry_run.hpp"
 #include "command.hpp"
 #include "formats/any_spec.hpp"
 #include "interrupt.hpp"
@@ -14,7 +15,6 @@
 #include "sweep/stored_sweep.hpp"
 #include "text/progress_bar.hpp"
 #include "text/sweep_text.hpp"
-#include "tune/dry_run.hpp"
 #include "tune/sweep.hpp"
 
 namespace warpfit::cli {

@@ -1,10 +1,10 @@
 #include "api/documents.hpp"
 #include "api/upload.hpp"
+#include "check/spec_check.hpp"
 #include "http/routes/paging.hpp"
 #include "http/routes/routes.hpp"
 #include "plans/withdrawal.hpp"
 #include "store/misses.hpp"
-#include "tune/spec_check.hpp"
 
 namespace warpfit::http {
 namespace {

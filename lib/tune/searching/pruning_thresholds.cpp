@@ -1,4 +1,4 @@
-#include "tune/pruning_thresholds.hpp"
+#include "tune/searching/pruning_thresholds.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "tune/dry_run.hpp"
+#include "check/dry_run.hpp"
 
 #include <fmt/format.h>
 
@@ -9,10 +9,10 @@
 #include "core/resolve_launch.hpp"
 #include "occupancy/occupancy.hpp"
 #include "search/search.hpp"
-#include "tune/budget.hpp"
-#include "tune/spec_check.hpp"
+#include "tune/preconditions.hpp"
+#include "tune/running/trial_facts.hpp"
+#include "tune/searching/budget.hpp"
 #include "tune/sweep.hpp"
-#include "tune/trial_facts.hpp"
 
 namespace warpfit {
 namespace {

@@ -1,12 +1,12 @@
-#include "tune/conclusion.hpp"
+#include "tune/confirming/conclusion.hpp"
 
 #include <fmt/format.h>
 
 #include <set>
 
 #include "spec/capture.hpp"
-#include "tune/awkward_size.hpp"
-#include "tune/pruning_thresholds.hpp"
+#include "tune/confirming/awkward_size.hpp"
+#include "tune/searching/pruning_thresholds.hpp"
 
 namespace warpfit {
 namespace {

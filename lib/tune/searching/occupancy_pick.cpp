@@ -1,4 +1,4 @@
-#include "tune/occupancy_pick.hpp"
+#include "tune/searching/occupancy_pick.hpp"
 
 #include <cmath>
 #include <tuple>

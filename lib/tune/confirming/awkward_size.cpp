@@ -1,4 +1,4 @@
-#include "tune/awkward_size.hpp"
+#include "tune/confirming/awkward_size.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "core/resolve_launch.hpp"
 #include "measure/data_file.hpp"
 #include "measure/host_data.hpp"
-#include "tune/trial_facts.hpp"
+#include "tune/running/trial_facts.hpp"
 
 namespace warpfit {
 namespace {

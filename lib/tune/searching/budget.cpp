@@ -1,4 +1,4 @@
-#include "tune/budget.hpp"
+#include "tune/searching/budget.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "tune/first_timing.hpp"
+#include "tune/searching/first_timing.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include "base/hash.hpp"
 #include "measure/host_data.hpp"
 #include "measure/statistics.hpp"
-#include "tune/timing_policy.hpp"
-#include "tune/trial_facts.hpp"
+#include "tune/running/timing_policy.hpp"
+#include "tune/running/trial_facts.hpp"
 
 namespace warpfit {
 namespace {

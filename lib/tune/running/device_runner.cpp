@@ -1,10 +1,10 @@
-#include "tune/device_runner.hpp"
+#include "tune/running/device_runner.hpp"
 
 #include <fmt/format.h>
 
 #include "base/stopwatch.hpp"
-#include "tune/spec_check.hpp"
-#include "tune/trial_facts.hpp"
+#include "tune/preconditions.hpp"
+#include "tune/running/trial_facts.hpp"
 #include "worker/machine_faults.hpp"
 
 namespace warpfit {

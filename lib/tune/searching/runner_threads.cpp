@@ -1,4 +1,4 @@
-#include "tune/runner_threads.hpp"
+#include "tune/searching/runner_threads.hpp"
 
 namespace warpfit {
 

@@ -1,4 +1,4 @@
-#include "tune/self_test.hpp"
+#include "check/self_test.hpp"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "tune/device_runner.hpp"
+#include "tune/running/device_runner.hpp"
 
 namespace warpfit {
 

@@ -1,4 +1,4 @@
-#include "tune/finals.hpp"
+#include "tune/confirming/finals.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <set>
 
 #include "measure/statistics.hpp"
-#include "tune/timing_policy.hpp"
+#include "tune/running/timing_policy.hpp"
 
 namespace warpfit {
 namespace {

@@ -1,4 +1,4 @@
-#include "tune/trial_facts.hpp"
+#include "tune/running/trial_facts.hpp"
 
 #include "core/launchable.hpp"
 #include "occupancy/occupancy.hpp"

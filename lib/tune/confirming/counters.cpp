@@ -1,4 +1,4 @@
-#include "tune/counters.hpp"
+#include "tune/confirming/counters.hpp"
 
 namespace warpfit {
 

@@ -1,4 +1,4 @@
-#include "tune/spec_check.hpp"
+#include "check/spec_check.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,7 @@
 
 #include "compile/compile_pool.hpp"
 #include "measure/data_file.hpp"
-#include "measure/host_data.hpp"
-#include "measure/signature.hpp"
+#include "tune/preconditions.hpp"
 #include "worker/devices.hpp"
 
 namespace warpfit {
@@ -20,30 +19,6 @@ Compiled compile_default_for(const Spec& spec, const DeviceInfo& device) {
 }
 
 }  // namespace
-
-void check_default(const Spec& spec, Backend backend, const Compiled& compiled) {
-    if (!compiled.variant) {
-        throw InputError(fmt::format("{}: the default config ({}) does not compile:\n{}",
-                                     spec.files.origin, to_string(spec.default_config),
-                                     compiled.log));
-    }
-    if (const auto mismatch =
-            signature_mismatch(spec, backend, compiled.parameter_types, compiled.parameter_sizes)) {
-        throw InputError(spec.files.origin + ": " + *mismatch);
-    }
-}
-
-std::optional<std::string> offline_compiler_note(const Spec& spec, const DeviceInfo& device) {
-    if (compiler_kind_of(device.compiler_version) == CompilerKind::runtime) {
-        return std::nullopt;
-    }
-    const bool named = spec.sources.at(device.device_class.backend).compiler.has_value();
-    const bool for_amd = device.compiler_version.starts_with("hipcc");
-    return fmt::format("Compiled with {}, {}.", device.compiler_version,
-                       named     ? "as the spec says"
-                       : for_amd ? "since hiprtc could not compile the default config"
-                                 : "since NVRTC could not compile the default config");
-}
 
 const DeviceInfo* first_device_for(const Spec& spec, const std::vector<DeviceInfo>& devices) {
     const auto found = std::ranges::find_if(devices, [&](const DeviceInfo& device) {
@@ -73,11 +48,6 @@ void check_spec(const Spec& spec, const std::vector<DeviceInfo>& devices) {
         }
     }
     check_default(spec, backend, compiled);
-}
-
-void check_size(const Spec& spec, const Size& size, const DeviceInfo& device) {
-    check_files(spec, size);
-    check_arguments(spec, size, device);
 }
 
 void refuse_capture(const Spec& spec) {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/blocking_queue.hpp"
-#include "tune/device_runner.hpp"
-#include "tune/first_timing.hpp"
+#include "tune/running/device_runner.hpp"
+#include "tune/searching/first_timing.hpp"
 
 namespace warpfit {
 

@@ -1,4 +1,4 @@
-#include "tune/exploration.hpp"
+#include "tune/searching/exploration.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,11 +9,11 @@
 #include <set>
 
 #include "base/hash.hpp"
-#include "tune/budget.hpp"
-#include "tune/occupancy_pick.hpp"
-#include "tune/pruning_thresholds.hpp"
-#include "tune/runner_threads.hpp"
-#include "tune/trial_facts.hpp"
+#include "tune/running/trial_facts.hpp"
+#include "tune/searching/budget.hpp"
+#include "tune/searching/occupancy_pick.hpp"
+#include "tune/searching/pruning_thresholds.hpp"
+#include "tune/searching/runner_threads.hpp"
 
 namespace warpfit {
 namespace {

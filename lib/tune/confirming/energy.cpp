@@ -1,4 +1,4 @@
-#include "tune/energy.hpp"
+#include "tune/confirming/energy.hpp"
 
 #include <algorithm>
 #include <random>
