@@ -8,14 +8,16 @@
 namespace warpfit {
 namespace {
 
-/// A winner may be a tied incumbent that is not quite the fastest. Counting all others as at least
-/// this much slower keeps it the choice next to its own size.
+/// A config's loss is log(its time / the winner's time). A winner that only tied may not be the
+/// fastest, so all others count as losing at least this much, and it is still chosen near its size.
 constexpr double least_loss = 0.005;
-/// What is added for a neighbour at which a config was never timed: about 30%.
+/// Where a config was never timed, its loss counts as its worst known one plus this: about 30%.
 constexpr double untimed_loss = 0.26;
-/// How log time follows log load where the neighbours do not tell. Small launches mostly wait.
+/// The slope of log(time) against log(load) that is assumed where the neighbours do not show it. It
+/// is small, since the time of a small launch is mostly latency.
 constexpr double usual_slope = 0.1;
-/// The variance of log load at which the neighbours count as much as that guess.
+/// The variance of log(load) among the neighbours at which their own slope weighs as much as
+/// usual_slope.
 constexpr double telling_variance = 0.05;
 
 }  // namespace

@@ -19,7 +19,7 @@ struct ServedConfig {
     bool portable = false;
     std::optional<KernelResources> resources;  ///< None if its defines were never compiled.
     std::string variant;                       ///< The stored variant's hash, if there is one.
-    /// The driver's occupancy at `measured`, of which the grid plays no part; 0 if not known.
+    /// The driver's occupancy for the launch `measured`, whatever the grid; 0 if not known.
     int blocks_per_sm = 0;
     Launch measured;
 
@@ -85,7 +85,8 @@ struct PlanTable {
     DeviceLimits limits;
     LaunchFormulas formulas;
     Size default_size;
-    /// The defines that shape the launch, so that no plan is safe without knowing their values.
+    /// The defines that the launch or a constraint depends on. A caller must state their values to
+    /// get a plan.
     std::vector<std::string> shaping_defines;
     std::vector<ArgumentShape> arguments;
 

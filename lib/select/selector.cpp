@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t max_names = 96;
 constexpr KernelResources unknown_resources;
 
-/// Tables come from disks and networks, so nothing is indexed on trust.
+/// Tables come from disks and networks, so every index in one is checked before it is used.
 PlanTable checked(PlanTable table) {
     const std::size_t axes = table.formulas.axes.size();
     const auto is_config = [&](int index) {
@@ -135,7 +135,8 @@ int Selector::blocks_per_sm(const ServedConfig& served, const Launch& launch) co
         return served.blocks_per_sm;
     }
     if (architecture_ == nullptr) {
-        // One block is all that a cooperative grid can count on without a model.
+        // With no occupancy model, a cooperative grid can rely on only one block for each
+        // multiprocessor.
         return launch.cooperative ? 1 : std::max(1, served.blocks_per_sm);
     }
     const int modelled =
@@ -261,7 +262,8 @@ std::optional<Choice> Selector::from_neighbours(const Question& question,
             if (!table_.configs[standing.config].portable || !question.allowed[standing.config]) {
                 continue;
             }
-            // Working out a grid costs most, so one that would lose if it were even is passed over.
+            // Resolving a launch is the costly step, so a config that would lose even with a
+            // perfectly balanced grid is skipped.
             const auto choice = map.expected_loss(neighbours, standing.config, 0) < least
                                     ? offer(question, standing.config, &size)
                                     : std::nullopt;

@@ -164,7 +164,8 @@ private:
                 std::move(to_retry)};
     }
 
-    /// When the next of `steps_left` steps should end, if all are to end at `share` of the time.
+    /// When the next step should end, if the remaining steps get equal parts of what is left until
+    /// `share` of the request's time has passed.
     double deadline_s(double share, std::size_t steps_left) const {
         const double now_s = clock_.seconds();
         const double end_s = request_.time_s.value_or(INFINITY) * share;
@@ -256,7 +257,8 @@ private:
                     at_size.trial_set.find(spec_.default_config)->reason));
             }
         }
-        // After all timing, to which the process that reads them would look like another user.
+        // Counters are read after all timing, since the timing worker would take the worker that
+        // reads them for another user of the device.
         for (const auto& [at_size, winner] : to_count) {
             read_counters(*context_, *at_size, stop_);
             conclude(*context_, *at_size, winner);

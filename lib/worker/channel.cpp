@@ -10,7 +10,7 @@
 namespace warpfit {
 namespace {
 
-/// A kernel on the CPU can overwrite anything in its worker, lengths included.
+/// Lengths are bounded, since a kernel on a CPU device can overwrite anything in its worker.
 constexpr std::uint64_t max_part_bytes = std::uint64_t{16} << 30;
 
 }  // namespace

@@ -74,7 +74,8 @@ Child::Child(const WorkerCommand& command, const std::stop_token& stop, bool bac
         cannot_start(errno);
     }
     channel_.emplace(Descriptor(ends[0]));
-    // Above the numbers that it is about to take in the child, or dup2 would do nothing.
+    // The child's end must not already have its final number: dup2 would then leave close-on-exec
+    // set.
     const Descriptor theirs(
         fcntl(Descriptor(ends[1]).get(), F_DUPFD_CLOEXEC, worker_channel_fd + 1));
     std::string scratch = std::filesystem::temp_directory_path() / "warpfit-XXXXXX";
@@ -99,7 +100,8 @@ Child::~Child() {
     std::filesystem::remove_all(scratch_, ignored);
 }
 
-// The id is ours until the destructor collects it. The group holds any linker that PoCL started.
+// No other process can get the id before the destructor has waited for this one. The whole group is
+// killed, since PoCL starts a linker.
 void Child::Kill::operator()() const { kill(-child->pid_, SIGKILL); }
 
 Message Child::call(const Message& request, double seconds, double run_seconds) {
@@ -136,7 +138,8 @@ void Child::throw_lost(const TimeLimit& limit, bool running) {
     waitid(P_PID, pid_, &end, WEXITED | WNOWAIT);
     const bool ended_from_outside = !limit.reached() && end.si_code != CLD_EXITED &&
                                     std::ranges::count(outside_signals, end.si_status) > 0;
-    // A service manager or a batch system signals all of a job's processes at once.
+    // A service manager or a batch system signals all of a job's processes, so our own stop may be
+    // about to arrive.
     for (int wait = 0; ended_from_outside && wait < 10 && !stop_.stop_requested(); ++wait) {
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }

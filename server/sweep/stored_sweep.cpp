@@ -14,7 +14,8 @@ constexpr std::size_t max_priors = 6;
 constexpr std::size_t max_versions = 4;
 constexpr std::int64_t max_prior_trials = 20000;
 
-/// How unlike another series is to the one being swept, in doublings of the size.
+/// How unlike another series is to the one being swept, in doublings of the size. Another device
+/// counts as four doublings, and another version of the kernel as one.
 double unlikeness(const SeriesKey& key, const SeriesKey& other) {
     return std::sqrt(squared_distance(key.size, other.size)) +
            (other.device_key == key.device_key ? 0 : 4) +

@@ -18,7 +18,8 @@ namespace {
 /// A shorter axis is more likely a radius or a number of channels than something that is tiled.
 constexpr std::int64_t shortest_varied_axis = 8;
 constexpr std::int64_t longest_varied_axis = std::int64_t{1} << 60;
-/// A larger size also shows grids that are too small, so it is used while it is cheap.
+/// A larger size also reveals a grid that does not grow with the size, so it is preferred while the
+/// arguments take less than this.
 constexpr std::int64_t cheap_bytes = 32 << 20;
 constexpr int max_sizes_prepared = 4;
 
@@ -73,7 +74,7 @@ std::vector<Size> sizes_with_data(const Spec& spec, const Size& tuned, bool larg
     return sizes;
 }
 
-/// Why the size is of no use, if it is not.
+/// Prepares the device for a size, and returns the reason if that fails.
 std::optional<std::string> obstacle_to_preparing(const SweepContext& context,
                                                  const Problem& problem) {
     try {
@@ -103,7 +104,8 @@ std::vector<Size> awkward_sizes(const Size& size, bool larger) {
         }
     };
     for (std::int64_t unit = 1; unit <= 1024; unit *= 2) {
-        // Unequal axes show swapped ones, but a constraint may demand that they stay equal.
+        // Unequal extents reveal a kernel that swaps its axes, but a constraint may demand equal
+        // ones.
         for (const double spread : {0.93, 1.0}) {
             double scale = (larger ? 1.37 : 0.61) / spread;
             add([&](std::int64_t extent) {

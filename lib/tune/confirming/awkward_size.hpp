@@ -6,8 +6,9 @@
 
 namespace warpfit {
 
-/// Sizes near `size` that tiles do not fit, the most awkward first. Later ones have more factors of
-/// two, and the last is a multiple of `size`, for kernels whose constraints demand such things.
+/// Sizes near `size` that no usual tile divides, to find configs that skip a ragged edge. Those
+/// with the fewest small factors come first. Later ones have more factors of two, and the last is a
+/// multiple of `size`, for kernels whose constraints demand such things.
 std::vector<Size> awkward_sizes(const Size& size, bool larger);
 
 /// Checks each trial's config against the default at the most awkward size that both can launch at,

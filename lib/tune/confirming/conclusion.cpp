@@ -40,14 +40,15 @@ void conclude(const SweepContext& context, SizeSweep& at_size, const Config& win
     if (!spec.captured) {
         check_at_awkward_sizes(context, at_size.problem, trials);
     }
-    // A client launches one kernel, and is given nothing of a capture.
+    // Variants are kept for clients to launch, which they cannot do with a pipeline or a capture.
     const bool launchable = spec.alternatives.empty() && !spec.captured;
 
     std::vector<Variant> variants;
     for (std::size_t index = 0; index < trials.size(); ++index) {
         const Trial& trial = trials[index];
         at_size.trial_set.put(trial);
-        // A newer compiler's variant is not the one that a trial from an earlier sweep verified.
+        // Only the very binary that a trial checked may be served, and a newer compiler gives
+        // another.
         if (const auto& variant = builds[index].get().compiled.variant;
             launchable && variant && variant->hash == trial.binary_hash) {
             variants.push_back(*variant);

@@ -4,9 +4,9 @@
 
 namespace warpfit {
 
-/// Readies the configs that clients may be served, and records the verdict. Those are the
-/// finalists and the best of each leading set of defines: each is checked at an awkward size, and
-/// its variant is kept.
+/// Records the verdict, with the configs that may be served: the finalists, and the best config of
+/// each of the fastest sets of defines. Each is checked at an awkward size, and its variant is
+/// stored.
 void conclude(const SweepContext& context, SizeSweep& at_size, const Config& winner);
 
 }  // namespace warpfit

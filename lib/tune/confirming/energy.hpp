@@ -4,8 +4,9 @@
 
 namespace warpfit {
 
-/// Measures the energy of the finalists and of other fast configs, and returns the thriftiest. One
-/// reading takes as long as hundreds of timings, so time narrows the field. Throws Failure.
+/// Measures the energy of the finalists and of other fast configs, and returns the one that uses
+/// least. A reading takes as long as hundreds of timings, so slower configs are not read. Throws
+/// Failure.
 Config choose_by_energy(const SweepContext& context, SizeSweep& at_size);
 
 }  // namespace warpfit

@@ -48,7 +48,8 @@ public:
         admit_best_of_each_alternative();
         admit_leaders(std::nullopt);
         run_rounds();
-        // The device may have been faster or slower when the others were timed.
+        // The device's speed drifts, so a config that missed the finals may have an earlier time
+        // below the winner's new one. Such configs get a second set of rounds.
         const bool fell_through = finalists_.empty();
         if ((fell_through || !out_of_time()) &&
             admit_leaders(fell_through ? std::nullopt : std::optional(fastest().timing.low_us))) {
@@ -117,7 +118,8 @@ private:
         }
     }
 
-    /// Admits the fastest of the others: those under `bar_us`, or with no bar, those near the best.
+    /// Admits the fastest configs: with `bar_us`, those faster than it, and else those near the
+    /// best. Returns whether any came in.
     bool admit_leaders(std::optional<double> bar_us) {
         std::size_t leaders = 0;
         bool admitted = false;
@@ -139,7 +141,8 @@ private:
         return admitted;
     }
 
-    /// Runs that follow each other are alike, so a turn counts as one sample: their median.
+    /// Times a few runs of one finalist. Consecutive runs are not independent, so only their median
+    /// counts as a sample.
     bool take_turn(Finalist& finalist) {
         const double each_us = finalist.trial.timing.time_us;
         const int warm_ups = each_us < long_run_us ? 1 : 0;

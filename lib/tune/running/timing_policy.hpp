@@ -11,7 +11,7 @@ struct TimingPolicy {
     double clear_loss;          ///< A config this many times slower than the best is pruned...
     double worth_pruning_us;    ///< ...unless one run takes less than this.
     double finalist_within;     ///< How many times slower than the best a finalist may have been.
-    double finals_s;            ///< Rounds beyond the least stop after this long.
+    double finals_s;            ///< After this long, the finals start no optional round.
     double tie_margin;          ///< A smaller gain is a tie, however sure it is.
     double replacement_margin;  ///< A smaller gain does not replace the served config.
 };

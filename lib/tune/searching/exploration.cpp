@@ -20,9 +20,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A space this small is timed in full.
+/// In a space of up to this many configs none is pruned, since that would save little.
 constexpr std::int64_t unpruned_space = 8;
-/// Counting more points would delay the first trial.
+/// The valid configs of a larger space are not counted, since that would delay the first trial.
 constexpr std::uint64_t max_counted = 2'000'000;
 /// Display drivers end a kernel after 2 s or so.
 constexpr double watchdog_warning_us = 0.2e6;
@@ -67,7 +67,8 @@ private:
             space.total() <= max_counted ? space.count().valid : space.total(), INT64_MAX));
         if (options_.search) {
             const SweepRequest& request = context_.request;
-            // Larger defines mostly compile longer; left to the end, they would keep cores idle.
+            // Larger values of defines mostly take longer to compile. They go first, or the other
+            // cores would idle while the last of them finish.
             search_ = make_search(space, {.strategy = request.strategy,
                                           .seed = request.seed.value_or(std::random_device()()),
                                           .priors = context_.storage.priors(at_size_.key),
@@ -113,7 +114,8 @@ private:
 
     std::int64_t budget_left() const { return budget_.left() - std::ssize(pending_); }
 
-    /// How many configs may be under way. More keep the cores busy; fewer are better chosen.
+    /// How many configs may be compiling or running at once. More keep the cores busy, but the
+    /// guided search chooses each without the results of the others.
     std::int64_t window() const {
         const auto cores = static_cast<std::int64_t>(context_.compilers.width());
         const std::int64_t runners = std::ssize(context_.runners);
@@ -129,7 +131,8 @@ private:
     }
 
     void top_up() {
-        // A CPU would time the compilers too, so there batches compile and run in turn.
+        // On a CPU device, compiling would slow the kernel that is being timed. So a whole batch is
+        // compiled, and then all of it is run.
         if (!search_ || out_of_time() || (!device_.is_gpu && pending_.size() > compiling_.size())) {
             return;
         }
@@ -155,7 +158,8 @@ private:
         }
     }
 
-    /// Where there are enough sets of defines, each goes to one shard, which alone compiles it.
+    /// With enough sets of defines, shards divide those instead of the configs, so that each
+    /// variant is compiled only once.
     bool is_in_shard(const Config& config) const {
         const SweepRequest& request = context_.request;
         if (request.shard_count == 1) {

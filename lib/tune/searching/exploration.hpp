@@ -9,10 +9,11 @@
 namespace warpfit {
 
 struct ExploreOptions {
-    /// Tried first, as far as the budget goes. The default always is.
+    /// Configs to try first, as far as the budget allows. The default is tried in any case.
     std::vector<Config> wanted;
     bool search = false;
-    /// Stored trials count too, as Budget says. With none, the search stops when gains dry up.
+    /// Stored trials count too, as Budget says. With none, the search stops once it finds nothing
+    /// faster.
     std::optional<std::int64_t> budget;
     double deadline_s = std::numeric_limits<double>::infinity();  ///< On the context's clock.
 };

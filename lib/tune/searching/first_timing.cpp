@@ -30,7 +30,8 @@ void time_until_stable(DeviceRunner& runner, Trial& trial, std::optional<double>
         trial.timing = summarise({time_us});
     };
 
-    // The checked run is the warm-up. On a GPU a cold run is slower, but not by this much.
+    // The run that checks the output is also the warm-up. On a GPU a first run is only a little
+    // slower, so one that loses by twice the usual ratio is pruned at once.
     const double cold_us = runner.verify(trial);
     if (trial.status != TrialStatus::ok) {
         return;

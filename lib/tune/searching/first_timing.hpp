@@ -15,7 +15,7 @@ public:
     FirstTiming(const Spec& spec, Size size) : spec_(spec), size_(std::move(size)) {}
 
     /// A config that loses clearly to `threshold_us` is pruned. One that has the same binary,
-    /// launch and arguments as an earlier one takes that one's result.
+    /// launch and arguments as an earlier one would run the same, and gets a copy of its result.
     Trial measure(DeviceRunner& runner, const Config& config, const std::string& binary_hash,
                   std::optional<double> threshold_us);
 

@@ -14,8 +14,9 @@ constexpr std::size_t max_served_define_sets = 16;
 std::size_t define_sets(const Spec& spec, std::size_t cap);
 
 /// The time that a config must come near to be worth timing in full. An application that was
-/// compiled with fixed defines needs the best launch for those, so a config's rival has the same
-/// defines if there are few sets of them, or if they are the default's.
+/// compiled with fixed defines needs the best launch for those, so where there are few sets of
+/// defines, and always for the default's, a config is compared only with those that share its
+/// defines.
 class PruningThresholds {
 public:
     explicit PruningThresholds(const Spec& spec);
