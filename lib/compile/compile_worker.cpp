@@ -78,8 +78,12 @@ Compiled CompileWorker::compile_once(const CompileRequest& request) {
 }
 
 Build CompileWorker::compile_until_sure(const CompileRequest& request) {
-    for (Retries retries(stop_);;) {
+    Retries retries(stop_);
+    for (bool again = false;; again = true) {
         try {
+            if (again) {
+                worker().check_host();  // Much quicker than compiling to learn the same.
+            }
             const Stopwatch clock;
             Build build{.compiled = compile_once(request)};
             build.compile_ms = clock.seconds() * 1000;

@@ -4,6 +4,7 @@
 
 #include "backend_cuda/compiler_options.hpp"
 #include "backend_cuda/toolkit.hpp"
+#include "backend_gpu/offline_build.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
@@ -51,7 +52,7 @@ std::string assemble_ptx(const std::string& ptx, const CompileRequest& request) 
         words.push_back(fmt::format("-maxrregcount={}", request.max_registers));
     }
     write_file(ptx_file, ptx);
-    if (const ProgramOutput run = output_of(words); run.status != 0) {
+    if (const ProgramOutput run = run_compiler(words); run.status != 0) {
         const std::string prefix = fmt::format("ptxas {}, ", ptx_file);
         std::string log;
         for (std::string_view line : split(trim(run.errors), '\n')) {

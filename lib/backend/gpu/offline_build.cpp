@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "backend/translation_unit.hpp"
 #include "backend_gpu/compiled_variant.hpp"
@@ -63,6 +64,14 @@ std::optional<std::string> find_program(const std::vector<std::string>& candidat
         }
     }
     return std::nullopt;
+}
+
+ProgramOutput run_compiler(const std::vector<std::string>& words) {
+    ProgramOutput run = output_of(words);
+    if (run.status == 128 + SIGKILL || run.status == 128 + SIGTERM) {
+        throw MachineFault(words.front() + " was killed; is memory short?");
+    }
+    return run;
 }
 
 std::string OfflineBuild::path_of(const std::string& name) { return fs::path(build_folder) / name; }
@@ -134,7 +143,7 @@ std::string OfflineBuild::probes() const {
 
 void OfflineBuild::run(const std::vector<std::string>& words) {
     if (!failed_) {
-        const ProgramOutput run = output_of(words);
+        const ProgramOutput run = run_compiler(words);
         log_ += run.errors + run.output;
         failed_ = run.status != 0;
     }

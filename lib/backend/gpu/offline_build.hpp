@@ -5,11 +5,15 @@
 #include <vector>
 
 #include "backend/compiler.hpp"
+#include "base/process.hpp"
 
 namespace warpfit {
 
 /// The first of these files that can be run; a name without a folder is looked for on PATH.
 std::optional<std::string> find_program(const std::vector<std::string>& candidates);
+
+/// Runs a compiler's program. Throws a MachineFault if it was killed, as when memory is short.
+ProgramOutput run_compiler(const std::vector<std::string>& words);
 
 /// One compilation by nvcc or hipcc, in a folder below the worker's working folder.
 ///
