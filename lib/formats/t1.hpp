@@ -35,7 +35,8 @@ Translation translate(const Field& root, const std::filesystem::path& folder);
 void translate_arguments(const Field& kernel, const Spec& space,
                          const std::filesystem::path& folder, Translation& translation);
 
-/// Refuses a source that relies on macros of Kernel Tuner's that warpfit does not define.
+/// Refuses a source that relies on macros of Kernel Tuner's that warpfit does not define, or that
+/// cannot have the variables that the arguments set.
 void check_source(const Spec& spec);
 
 /// Notes each member of `object` that is not among those `used`.

@@ -249,6 +249,20 @@ void check_source(const Spec& spec) {
                 source.files[0].file, macro));
         }
     }
+    const bool may_have_variables =
+        source.prebuilt || std::ranges::any_of(spec.files.files, [](const auto& file) {
+            return file.second.find("constant") != std::string::npos ||
+                   file.second.find("device") != std::string::npos ||
+                   file.second.find("managed") != std::string::npos;
+        });
+    for (const Argument& argument : spec.arguments) {
+        if (!may_have_variables && is_variable(argument, spec.sources.begin()->first)) {
+            throw InputError(fmt::format(
+                "KernelSpecification.Arguments: \"{}\" is in constant memory, but {} declares no "
+                "__constant__ variable",
+                argument.name, source.files[0].file));
+        }
+    }
 }
 
 }  // namespace warpfit::t1

@@ -123,6 +123,8 @@ TEST_F(T1, WhatWarpfitLacksAndTheKernelNeedsIsRefusedByName) {
     expect_refused("\"Constant\"", "\"BinaryHDF\"", "warpfit lacks BinaryHDF");
     expect_refused("int32", "custom", "Arguments[1].Type: warpfit lacks T1's custom types");
     expect_refused("\"Size\"", R"("MemType": "Texture", "Size")", "warpfit lacks Texture");
+    expect_refused("\"Scalar\"", "\"Symbol\"",
+                   "\"a\" is in constant memory, but add.cu declares no");
     expect_refused("1000", "\"tile * 4\"", "ProblemSize[0]: warpfit lacks problem sizes");
     expect_refused("* tile <=", "* tiel <=", "Conditions[0].Expression: unknown name \"tiel\"");
     expect_refused("add.cu", "gone.cu", "KernelFile: there is no file \"gone.cu\"");
@@ -149,14 +151,14 @@ TEST_F(T1, RawDataAndGeneratedReferencesBecomeNpyFiles) {
     EXPECT_EQ(array.tolerance.absolute, 0.5);
 }
 
-// Their kernels are not part of the reference data, so an empty file stands in for each.
+// Their kernels are not part of the reference data, so their variables alone stand in for each.
 TEST_F(T1, OtherToolsOwnSpecsTranslate) {
     const auto specs = testing::reference_data("formats/t1");
     if (!specs) {
         GTEST_SKIP() << "the reference data is not here";
     }
     const auto translated = [&](const std::string& name, const char* kernel, const Edits& edits) {
-        folder.write(kernel, "");
+        folder.write(kernel, "__constant__ float d_filter[1], shifts[1];");
         return load(edits, read_file(*specs / (name + ".json"), max_spec_bytes));
     };
     const auto grid = [&](const std::string& name, const char* kernel, const Edits& edits = {}) {
