@@ -96,7 +96,9 @@ Term Interpreter::binary(Cursor& cursor, int least_precedence) {
             continue;
         }
         // `a || b` is `!(!a && !b)`.
-        const auto as_and = [&](Term term) { return sign->text == "&&" ? term : negated(term); };
+        const auto as_and = [&](const Term& term) {
+            return sign->text == "&&" ? term : negated(term);
+        };
         const std::vector<Polynomial> first = as_and(as_condition(left)).if_true;
         const Ranges before = state_.ranges;
         const bool was_reachable = state_.is_reachable;

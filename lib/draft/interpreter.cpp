@@ -213,16 +213,22 @@ void Interpreter::note_strides(const Location& location) {
             steps.emplace_back(Polynomial(atom), factor);
         }
     }
+    // What the block alone adds, as for a tile's halo.
+    const Polynomial& block = block_[0].extent;
+    const Polynomial shift =
+        block.constant() ? 0 : block * location.offset.coefficient_of(block).constant_term();
     for (const auto& [row, row_bytes] : steps) {
         Polynomial within_row;
         for (const auto& [column, bytes] : steps) {
-            if (bytes.constant() && typical_value(bytes) < typical_value(row_bytes)) {
+            const bool is_within_row =
+                row_bytes.constant() ? bytes.constant().has_value() : !bytes.has_name_starting("$");
+            if (is_within_row && typical_value(bytes) < typical_value(row_bytes)) {
                 within_row = within_row + column * bytes;
             }
         }
         const Polynomial unit = row_bytes.as_atom() != nullptr ? 1 : item;
         const Polynomial stride = quotient(row_bytes, unit);
-        const auto end = state_.ranges.upper(within_row + item);
+        const auto end = state_.ranges.upper(within_row + shift + item);
         if (end && within_row != 0 &&
             (stride.as_atom() != nullptr || stride.constant() >= shortest_constant_row)) {
             usage_.strides.push_back({stride, rounded_up_quotient(*end, unit)});
@@ -239,6 +245,10 @@ void Interpreter::assume(const std::vector<Polynomial>& facts) {
 }
 
 void Interpreter::note_launch_bound(const Polynomial& fact) {
+    const Polynomial bound = fact + launch_variables_.at(on_axis(launch_names::thread, 0));
+    if (!fact.is_uniform() && bound.is_uniform()) {
+        usage_.bounds_within_block.push_back(bound);
+    }
     if (std::ranges::count_if(fact.names(), is_launch_position) != 1) {
         return;
     }

@@ -112,7 +112,14 @@ void Outline::read_scope(Tokens tokens, const std::string& scope) {
             continue;
         }
         const Tokens body = slice(tokens, *statement.body + 1, statement.end);
-        const std::size_t open = find_outside_brackets(head, "(");
+        const bool is_kernel = contains(head, "__global__") || contains(head, "__kernel");
+        // Macros of the system's headers are not expanded, and one may stand before a kernel's
+        // type.
+        const std::size_t open =
+            find_outside_brackets(head, "(",
+                                  is_kernel && contains(head, "void")
+                                      ? std::ranges::find(head, "void", &Token::text) - head.begin()
+                                      : 0);
         if (open == head.size()) {
             std::string inner = scope;
             for (const Token& word : head[0].text == "namespace" ? slice(head, 1) : Tokens()) {
@@ -120,11 +127,9 @@ void Outline::read_scope(Tokens tokens, const std::string& scope) {
             }
             read_scope(body, inner);
         } else if (is_name_at(head, open - 1)) {
-            functions.push_back({head[open - 1].text, scope,
-                                 contains(head, "__global__") || contains(head, "__kernel"),
-                                 std::move(template_parameters),
-                                 read_parameters(slice(head, open + 1, closing(head, open))),
-                                 body});
+            functions.push_back(
+                {head[open - 1].text, scope, is_kernel, std::move(template_parameters),
+                 read_parameters(slice(head, open + 1, closing(head, open))), body});
         }
     }
 }

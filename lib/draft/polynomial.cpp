@@ -92,6 +92,11 @@ std::optional<std::int64_t> Polynomial::constant() const {
     return factors.empty() ? std::optional(coefficient) : std::nullopt;
 }
 
+std::int64_t Polynomial::constant_term() const {
+    const auto found = terms_.find({});
+    return found == terms_.end() ? 0 : found->second;
+}
+
 const Atom* Polynomial::as_atom() const {
     const bool is_atom =
         terms_.size() == 1 && terms_.begin()->first.size() == 1 && terms_.begin()->second == 1;
@@ -129,6 +134,10 @@ std::set<std::string> Polynomial::names() const {
         }
     }
     return all;
+}
+
+bool Polynomial::has_name_starting(std::string_view start) const {
+    return std::ranges::any_of(names(), [&](const auto& name) { return name.starts_with(start); });
 }
 
 bool Polynomial::is_unwieldy() const {

@@ -32,6 +32,7 @@ public:
     bool operator==(const Polynomial& other) const { return (*this - other).terms_.empty(); }
 
     std::optional<std::int64_t> constant() const;
+    std::int64_t constant_term() const;
     /// Its atom, if it is nothing else.
     const Atom* as_atom() const;
     bool is_uniform() const { return latest_variable() == nullptr; }
@@ -42,6 +43,7 @@ public:
     /// The names of its symbols and variables, inside other atoms too.
     std::set<std::string> names() const;
     bool mentions(const std::string& name) const { return names().contains(name); }
+    bool has_name_starting(std::string_view start) const;
     /// Whether it is too long to be of use in a spec, or its coefficients could overflow.
     bool is_unwieldy() const;
 

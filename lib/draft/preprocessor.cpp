@@ -56,7 +56,8 @@ public:
 
 private:
     void spend(std::size_t tokens) {
-        if ((tokens_left_ -= static_cast<std::int64_t>(tokens)) < 0) {
+        tokens_left_ -= static_cast<std::int64_t>(tokens);
+        if (tokens_left_ < 0) {
             throw InputError(source_.string() + ": with its headers and macros, the source is " +
                              "past 8 million tokens");
         }

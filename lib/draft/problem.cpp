@@ -24,26 +24,22 @@ constexpr double max_steps = 1 << 28;
 constexpr double max_shared_bytes = 48 << 10;
 constexpr double max_blocks_in_y_or_z = 65535;
 
-/// A constant bound below this singles out some threads, and is not the problem's extent.
+/// Unless it guards every subscript, a constant bound below this only singles out some threads.
 constexpr std::int64_t least_constant_extent = 65;
-
-bool has_name_starting(const Polynomial& value, std::string_view start) {
-    return std::ranges::any_of(value.names(), [&](auto& name) { return name.starts_with(start); });
-}
 
 bool grows_with(const Polynomial& value, const std::string& symbol) {
     return typical_value(value.substitute({{symbol, 1'000'000'000'000}})) > typical_value(value);
 }
 
 /// The largest of the bounds that the arguments set, or else of the constant ones.
-std::optional<Polynomial> widest_bound(std::vector<Polynomial> bounds) {
-    std::erase_if(bounds, [](const Polynomial& bound) {
-        return bound.constant().value_or(INT64_MAX) < least_constant_extent ||
-               typical_value(bound) < 0 || has_name_starting(bound, launch_names::threads) ||
-               has_name_starting(bound, launch_names::grid) || has_name_starting(bound, "#limit");
+std::optional<Polynomial> widest_bound(std::vector<Polynomial> bounds, bool guards_all) {
+    std::erase_if(bounds, [&](const Polynomial& bound) {
+        return bound.constant().value_or(INT64_MAX) < (guards_all ? 2 : least_constant_extent) ||
+               typical_value(bound) < 0 || bound.has_name_starting(launch_names::threads) ||
+               bound.has_name_starting(launch_names::grid) || bound.has_name_starting("#limit");
     });
     const auto rank = [](const Polynomial& bound) {
-        return std::pair(has_name_starting(bound, "$"), typical_value(bound));
+        return std::pair(bound.has_name_starting("$"), typical_value(bound));
     };
     if (bounds.empty()) {
         return std::nullopt;
@@ -78,6 +74,10 @@ public:
         choose_index_fills();
         limit_rows();
         shrink_sizes();
+        require_whole_blocks();
+        for (const std::string& symbol : row_lengths_) {  // All configs must share one layout.
+            meanings_[symbol] = for_any_block(meanings_[symbol]);
+        }
         measure_arrays();
         constrain_block();
         for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -120,6 +120,10 @@ private:
     Polynomial resolved(Polynomial value) const {
         for (int round = 0; round < 6 && !value.is_unwieldy(); ++round) {
             value = value.substitute(meanings_);
+        }
+        for (const auto& [product, extent] : exact_products_) {
+            const auto [factor, rest] = value.divide_terms(product);
+            value = factor * extent + rest;
         }
         std::map<std::string, Polynomial> ones;
         for (const std::string& name : value.names()) {
@@ -185,14 +189,14 @@ private:
                    usage_.launch_atoms.contains(on_axis(name, axis));
         };
         if (reads(launch_names::index)) {
-            auto extent = widest_bound(usage_.thread_bounds[axis]);
+            const bool is_guarded = !any_use([&](auto& use) { return use.end->mentions(threads); });
+            auto extent = widest_bound(usage_.thread_bounds[axis], is_guarded);
             const auto row =
                 std::ranges::find(usage_.strides, Polynomial::symbol(threads), &Stride::span);
             extent = extent                        ? extent
                      : row != usage_.strides.end() ? row->stride
                                                    : invent_extent(axis);
             extents_.push_back(meanings_[threads] = *extent);
-            const bool is_guarded = !any_use([&](auto& use) { return use.end->mentions(threads); });
             if (!is_guarded) {
                 whole_blocks_.push_back({*extent, block, threads});
             }
@@ -209,7 +213,15 @@ private:
 
     /// For a kernel that indexes by blockIdx, and not by the thread's place in the grid.
     Polynomial count_of_blocks(std::size_t axis) {
-        if (const auto bound = widest_bound(usage_.group_bounds[axis])) {
+        if (const auto bound = widest_bound(usage_.group_bounds[axis], false)) {
+            const Atom* tiles = bound->as_atom();
+            const Polynomial grid = Polynomial::symbol(on_axis(launch_names::grid, axis));
+            if (tiles != nullptr && tiles->kind == Atom::Kind::rounded_up_quotient &&
+                any_use([&](auto& use) {
+                    return use.end->coefficient_of(grid * tiles->operands[1]) != 0;
+                })) {
+                whole_blocks_.push_back({tiles->operands[0], tiles->operands[1]});
+            }
             return *bound;
         }
         if (const auto argument = site_.grid_argument[axis];
@@ -235,7 +247,7 @@ private:
         }
         const Polynomial extent = invent_extent(axis);
         whole_blocks_.push_back({extent, *tile});
-        return quotient(extent, *tile);
+        return rounded_up_quotient(extent, *tile);
     }
 
     void choose_integer(const Integer& integer) {
@@ -272,6 +284,9 @@ private:
                 }
             }
             meanings_[symbol] = widest.positive_terms();
+            row_lengths_.push_back(symbol);
+        } else if (given == 0 && std::ranges::any_of(usage_.bounds_within_block, grows)) {
+            meanings_[symbol] = block_.axes[0].extent.substitute(block_.default_values());
         } else {
             meanings_[symbol] = std::max<std::int64_t>(given, 1);
         }
@@ -392,14 +407,26 @@ private:
         }
     }
 
-    void measure_arrays() {
+    void require_whole_blocks() {
         for (const auto& [extent, block, threads] : whole_blocks_) {
-            if (value_of(remainder(extent, block)) != 0 && !threads.empty()) {
+            const auto size =
+                std::ranges::find(problem_.sizes, resolved(extent).text(), &ProblemSize::name);
+            if (size != problem_.sizes.end() && !size->is_given && value_of(block) >= 1) {
+                size->value =
+                    static_cast<std::int64_t>(value_of(rounded_up_quotient(extent, block) * block));
+            }
+            const Polynomial rest = resolved(remainder(extent, block));
+            if (value_of(rest) != 0) {
                 meanings_[threads] = extent + block;
-            } else if (const Polynomial rest = resolved(remainder(extent, block)); rest != 0) {
+            } else if (rest != 0) {
                 problem_.constraints.push_back(rest.bare_text() + " == 0");
+                exact_products_.emplace_back(resolved(rounded_up_quotient(extent, block) * block),
+                                             resolved(extent));
             }
         }
+    }
+
+    void measure_arrays() {
         problem_.fallback_items = 1;
         for (const Polynomial& extent : extents_) {
             problem_.fallback_items = problem_.fallback_items * for_any_block(extent);
@@ -449,7 +476,7 @@ private:
 
     /// `max(a, b)`, unless one is so far ahead that it is the larger at any likely size.
     Polynomial covering(const Polynomial& a, const Polynomial& b) const {
-        const Polynomial both = maximum(a, b);
+        Polynomial both = maximum(a, b);
         const double x = value_of(a);
         const double y = value_of(b);
         if (both == a || both == b || both.text().size() > 80 || x >= 2 * y || y >= 2 * x ||
@@ -507,7 +534,10 @@ private:
     std::set<std::string> names_;                 ///< Those of the spec.
     std::map<std::string, Polynomial> meanings_;  ///< Of the interpreter's symbols.
     std::vector<Polynomial> extents_;             ///< Of the grid, in threads or else in blocks.
+    std::vector<std::string> row_lengths_;        ///< The symbols of the integers that are pitches.
     std::vector<WholeBlocks> whole_blocks_;
+    /// `ceil_div(n, bx) * bx` and `n`, where a constraint makes them equal.
+    std::vector<std::pair<Polynomial, Polynomial>> exact_products_;
 };
 
 }  // namespace

@@ -95,6 +95,7 @@ struct Usage {
     /// For each axis, the counts that conditions set for `index` and for `group`.
     std::array<std::vector<Polynomial>, 3> thread_bounds;
     std::array<std::vector<Polynomial>, 3> group_bounds;
+    std::vector<Polynomial> bounds_within_block;  ///< On threadIdx.x alone.
     std::array<bool, 3> has_grid_stride_loop{};
     std::vector<Polynomial> loop_bounds;
     std::vector<Stride> strides;

@@ -140,6 +140,33 @@ TEST(Guesses, AWarpForEachRowIsReadThroughCooperativeGroups) {
     EXPECT_LE(spec["sizes"]["rows"], INT16_MAX);
 }
 
+TEST(Guesses, TilesThatAreNotGuardedMustDivideTheirRow) {
+    const auto spec = drafted(
+        "__global__ void k(float* a, int w, int pitch) { int x = blockIdx.x * 3 * blockDim.x + "
+        "threadIdx.x;"
+        "  a += (blockIdx.y * blockDim.y + threadIdx.y) * pitch + x; float next = x < w ? 1 : 0;"
+        "  for (int i = 0; i < 3; ++i) a[i * blockDim.x] = next; }");
+    EXPECT_THAT(spec["constraints"], ::testing::Contains("w % (3 * bx) == 0"));
+    EXPECT_EQ(spec["sizes"]["w"].get<int>() % (3 * spec["default"]["bx"].get<int>()), 0);
+    EXPECT_EQ(column(spec, "value"), "- | w | w");
+    EXPECT_EQ(column(spec, "count"), "ny * w | - | -");
+}
+
+TEST(Guesses, APitchNeverFollowsTheConfig) {
+    const auto spec =
+        drafted(kernel_with("float* a, int pitch, int w, int h",
+                            "if (x < w && y < h) a[y * pitch + x + blockDim.x] = 1;"));
+    EXPECT_EQ(column(spec, "value"), "- | w + 256 | w | h");
+}
+
+TEST(Guesses, SmallBoundsCountWhereTheyGuardEverything) {
+    EXPECT_EQ(drafted(kernel_with("int* a", "if (x < 8) a[x] = 1;"))["grid"][0], "ceil_div(8, bx)");
+    EXPECT_EQ(drafted(kernel_with("int* a", "a[x] = x < 8;"))["grid"][0], "ceil_div(n, bx)");
+    const auto spec =
+        drafted("__global__ void k(int* a, int n) { if (threadIdx.x < n) a[threadIdx.x] = 1; }");
+    EXPECT_EQ(column(spec, "value"), "- | 256");
+}
+
 TEST(Guesses, OpenclsTypedefsAndLocalMemoryAreRead) {
     const auto spec = drafted(
         "typedef double real; kernel void k(global real* a, constant uchar3* c, local real* s, "

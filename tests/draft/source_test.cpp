@@ -57,6 +57,14 @@ TEST(Preprocessor, MacrosThatDoubleWithoutEndAreRefused) {
     EXPECT_THROW(preprocessed(source + "M39"), InputError);
 }
 
+TEST(Outline, AKernelIsFoundBehindAttributesAndUnknownMacros) {
+    const Outline outline(tokenize("namespace a::b { extern \"C\" { BOUNDS(256) __global__ void "
+                                   "__launch_bounds__(64) k(int n = 1) {} } }"),
+                          Backend::cuda);
+    ASSERT_EQ(outline.functions.size(), 1);
+    EXPECT_EQ(outline.functions[0].scope + outline.functions[0].name, "a::b::k");
+}
+
 #define WARPFIT_RECORDS                                  \
     enum Kind : char { plain };                          \
     constexpr int lanes = 1 + 2;                         \
