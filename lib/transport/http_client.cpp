@@ -92,13 +92,17 @@ void check_peer_first(httplib::Client& client, const Endpoint& endpoint,
         lookup.emplace(endpoint.port);
     }
     client.set_header_writer([&, lookup](httplib::Stream& stream, const httplib::Headers& headers) {
-        const auto peer = lookup ? lookup->listener_of(breaker.socket()) : std::nullopt;
-        require_trusted(endpoint, peer);
+        bool with_token = !endpoint.token.empty();
+        if (lookup) {
+            const std::optional<ListeningSocket> peer = lookup->listener_of(breaker.socket());
+            require_trusted(endpoint, peer);
+            with_token = with_token && may_have_token(endpoint, peer);
+        }
         std::string text;
         for (const auto& [name, value] : headers) {
             text += fmt::format("{}: {}\r\n", name, value);
         }
-        if (!endpoint.token.empty() && may_have_token(endpoint, peer)) {
+        if (with_token) {
             text += fmt::format("Authorization: Bearer {}\r\n", endpoint.token);
         }
         return stream.write(text + "\r\n");
