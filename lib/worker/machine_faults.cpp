@@ -92,7 +92,7 @@ std::optional<std::string> host_shortage() {
 }
 
 std::optional<std::string> machine_cause(const Failure& failure) {
-    const std::string message = failure.what();
+    std::string message = failure.what();
     if (dynamic_cast<const MachineFault*>(&failure) != nullptr) {
         return message;
     }

@@ -6,7 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
+#include <new>
 #include <thread>
 
 #include "api/occupancy_request.hpp"
@@ -164,6 +166,13 @@ private:
     _exit(0);
 }
 
+/// An exception that unwinds through a driver leaves its locks held, and the worker would hang. The
+/// parent knows these last words for a fault of the machine.
+[[noreturn]] void die_for_lack_of_memory() {
+    std::fputs("Cannot allocate memory\n", stderr);
+    _exit(1);
+}
+
 }  // namespace
 
 void serve_as_worker(const std::filesystem::path& scratch, bool background) {
@@ -172,6 +181,7 @@ void serve_as_worker(const std::filesystem::path& scratch, bool background) {
     }
     const rlimit no_core_files{};
     setrlimit(RLIMIT_CORE, &no_core_files);
+    std::set_new_handler(die_for_lack_of_memory);
     // A worker has one stream, and a CUDA context with one queue opens in half the time.
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*replace=*/0);
     if (background) {

@@ -85,6 +85,23 @@ TEST_F(Workers, AWorkerKnowsWhenItHasNoMemoryToSpare) {
                 ThrowsMessage<MachineFault>(HasSubstr("memory is short")));
 }
 
+TEST_F(Workers, ACompilerThatRunsOutOfMemoryEndsItsWorkerAndIsNotBlamed) {
+#ifdef __SANITIZE_ADDRESS__
+    GTEST_SKIP() << "AddressSanitizer cannot run under a limit on addresses";
+#endif
+    Worker worker(command);
+    ASSERT_FALSE(worker.compile(request("#error only to start the compiler")).variant);
+    const rlimit none_to_spare{1 << 20, 1 << 20};
+    ASSERT_EQ(prlimit(latest_worker(), RLIMIT_AS, &none_to_spare, nullptr), 0);
+    try {
+        worker.compile(request(std::string(64 << 20, ' ')));
+        FAIL() << "it compiled with no memory";
+    } catch (const WorkerLost& lost) {
+        EXPECT_THAT(machine_cause(lost).value_or(lost.what()),
+                    HasSubstr("(Cannot allocate memory)"));
+    }
+}
+
 TEST_F(Workers, AStopEndsACallAndItsProcess) {
     before_each_worker("exec sleep 600");
     std::stop_source stop;
