@@ -19,6 +19,8 @@ KERNEL void k(View v) {
 
 
 def test_a_struct_holds_pointers_arrays_and_structs(warpfit, device, tmp_path):
+    if device["backend"] == "opencl" and "NVIDIA" in device["model"]:
+        pytest.skip("NVIDIA's OpenCL compiler refuses pointers in a struct parameter")
     np.save(tmp_path / "y.npy", np.arange(1024, dtype="f4") * 4 + 5)
     inputs = [
         scalar("tag", 5, "int8"),
@@ -33,7 +35,7 @@ def test_a_struct_holds_pointers_arrays_and_structs(warpfit, device, tmp_path):
     spec = write_spec(
         tmp_path,
         source=PRELUDE + STRUCTS,
-        options={"opencl": ["-cl-std=CL2.0" if device["is_gpu"] else "-cl-std=CL3.0"]},
+        options={"opencl": ["-cl-std=CL3.0"]},
         arguments=[{"name": "v", "type": "struct", "fields": fields}],
     )
     result = tune(warpfit, spec, device)
