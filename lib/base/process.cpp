@@ -38,7 +38,8 @@ int run_program(const std::vector<std::string>& words, const ProgramOptions& opt
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     for (const auto& [given, own] :
-         {std::pair(options.output, STDOUT_FILENO), std::pair(options.errors, STDERR_FILENO)}) {
+         {std::pair(options.input, STDIN_FILENO), std::pair(options.output, STDOUT_FILENO),
+          std::pair(options.errors, STDERR_FILENO)}) {
         if (given >= 0) {
             posix_spawn_file_actions_adddup2(&files, given, own);
         }

@@ -9,6 +9,7 @@ namespace warpfit {
 
 struct ProgramOptions {
     std::map<std::string, std::string> variables;  ///< Added to our environment.
+    int input = -1;                                ///< Its standard input, if not ours.
     int output = -1;                               ///< Its standard output, if not ours.
     int errors = -1;                               ///< Its standard error, if not ours.
 };

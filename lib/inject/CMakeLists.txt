@@ -15,4 +15,6 @@ target_compile_options(warpfit_inject PRIVATE -fno-sanitize=all)
 target_link_libraries(warpfit_inject PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(warpfit_inject PRIVATE -static-libstdc++ -static-libgcc
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete)
+# Each task names its callbacks alike.
+set_target_properties(warpfit_inject PROPERTIES UNITY_BUILD OFF)
 install(TARGETS warpfit_inject DESTINATION ${CMAKE_INSTALL_LIBDIR})

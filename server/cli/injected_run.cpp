@@ -25,15 +25,20 @@ std::filesystem::path injected_library() {
 
 }  // namespace
 
+std::map<std::string, std::string> injection_variables() {
+    return {{"WARPFIT_CUPTI", Worker().find_toolkit_library("libcupti.so")},
+            {"CUDA_INJECTION64_PATH", injected_library()}};
+}
+
 int run_injected(const Globals& globals, const std::vector<std::string>& command,
-                 const std::filesystem::path& records,
-                 std::map<std::string, std::string> settings) {
-    settings["WARPFIT_CUPTI"] = Worker().find_toolkit_library("libcupti.so");
-    settings["CUDA_INJECTION64_PATH"] = injected_library();
-    settings["WARPFIT_RECORDS"] = records;
+                 const std::string& task, const std::filesystem::path& records,
+                 ProgramOptions options) {
+    options.variables.merge(injection_variables());
+    options.variables["WARPFIT_TASK"] = task;
+    options.variables["WARPFIT_RECORDS"] = records;
+    options.output = globals.json ? STDERR_FILENO : -1;
     stop_on_interrupt();  // Ctrl-C reaches the program too; we stay to report what was seen.
-    return run_program(
-        command, {.variables = std::move(settings), .output = globals.json ? STDERR_FILENO : -1});
+    return run_program(command, options);
 }
 
 }  // namespace warpfit::cli

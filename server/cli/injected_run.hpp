@@ -5,11 +5,14 @@
 
 namespace warpfit::cli {
 
-/// Runs a user's program with our library in each of its processes that uses CUDA, which leave
-/// their records in `records`. Returns its exit status. With --json, its output goes to standard
-/// error.
+/// The environment variables that bring our library into each process that uses CUDA.
+std::map<std::string, std::string> injection_variables();
+
+/// Runs a user's program with our library in it, which does `task` (`profile`, `watch` or
+/// `capture`) and leaves its records in `records`. Returns the program's exit status. With --json,
+/// its output goes to standard error.
 int run_injected(const Globals& globals, const std::vector<std::string>& command,
-                 const std::filesystem::path& records,
-                 std::map<std::string, std::string> settings = {});
+                 const std::string& task, const std::filesystem::path& records,
+                 ProgramOptions options = {});
 
 }  // namespace warpfit::cli

@@ -43,6 +43,7 @@ namespace warpfit::cuda {
     X(cuLaunchKernel, 4000)                              \
     X(cuLaunchKernelEx, 11060)                           \
     X(cuMemAlloc, 3020)                                  \
+    X(cuMemGetInfo, 3020)                                \
     X(cuMemFree, 3020)                                   \
     X(cuMemGetAddressRange, 3020)                        \
     X(cuPointerGetAttributes, 7000)                      \

@@ -97,10 +97,9 @@ bool is_chosen(const LaunchCall& launch, const char* symbol) {
     if (const std::scoped_lock lock(state.mutex); state.done || !matches(symbol)) {
         return false;
     }
-    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    try_call(driver().cuStreamIsCapturing, launch.config.hStream, &status);
+    const bool in_graph = goes_into_graph(launch);
     const std::scoped_lock lock(state.mutex);
-    if (is_library_kernel(symbol) || status != CU_STREAM_CAPTURE_STATUS_NONE) {
+    if (is_library_kernel(symbol) || in_graph) {
         report_problem(std::string(symbol) +
                        (is_library_kernel(symbol)
                             ? ": NVIDIA's library kernels are not captured"

@@ -7,17 +7,9 @@
 namespace warpfit::inject {
 namespace {
 
-std::string launch_line(LaunchCall launch) {
+std::string launch_line(const LaunchCall& launch) {
     const CUlaunchConfig& config = launch.config;
-    unsigned cluster[3] = {1, 1, 1};
-    for (unsigned at = 0; at < config.numAttrs; ++at) {
-        const CUlaunchAttribute& attribute = config.attrs[at];
-        if (attribute.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
-            std::memcpy(cluster, &attribute.value.clusterDim, sizeof cluster);
-        }
-        launch.cooperative |=
-            attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && attribute.value.cooperative != 0;
-    }
+    const auto& cluster = launch.cluster;
     std::string line = "launch";
     for (const unsigned number :
          {config.gridDimX, config.gridDimY, config.gridDimZ, config.blockDimX, config.blockDimY,
@@ -41,7 +33,7 @@ LaunchRecord::LaunchRecord(const LaunchCall& launch, const std::string& symbol,
     for (const Variable& variable : variables_) {
         roots.push_back(variable.before);
     }
-    before_ = reachable_memory(roots, max_bytes);
+    before_ = reachable_memory(roots, max_bytes, HostMemory::refused);
 }
 
 /// The driver has loaded the cubin, so its offsets need no checking.

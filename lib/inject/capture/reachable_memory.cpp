@@ -18,7 +18,8 @@ constexpr std::size_t max_false_pointers = 200'000;
 
 class Search {
 public:
-    explicit Search(std::uint64_t max_bytes) : bytes_left_(max_bytes), max_bytes_(max_bytes) {}
+    Search(std::uint64_t max_bytes, HostMemory host_memory)
+        : bytes_left_(max_bytes), max_bytes_(max_bytes), host_memory_(host_memory) {}
 
     Snapshot run(const std::vector<std::string>& roots) && {
         for (const std::string& root : roots) {
@@ -62,7 +63,7 @@ private:
             false_pointers_.insert(pointer);
             return;
         }
-        if (managed != 0 || kind != CU_MEMORYTYPE_DEVICE) {
+        if (managed != 0 || (kind != CU_MEMORYTYPE_DEVICE && host_memory_ == HostMemory::refused)) {
             throw std::runtime_error(std::string("it uses ") +
                                      (managed != 0 ? "managed memory" : "the host's memory") +
                                      ", which cannot be replayed");
@@ -82,6 +83,7 @@ private:
 
     std::uint64_t bytes_left_;
     std::uint64_t max_bytes_;
+    HostMemory host_memory_;
     Snapshot found_;
     std::deque<std::uint64_t> unscanned_;
     std::set<std::uint64_t> false_pointers_;
@@ -95,8 +97,9 @@ bool contains(const Snapshot& memory, std::uint64_t address) {
            address < std::prev(later)->first + std::prev(later)->second.size();
 }
 
-Snapshot reachable_memory(const std::vector<std::string>& roots, std::uint64_t max_bytes) {
-    return Search(max_bytes).run(roots);
+Snapshot reachable_memory(const std::vector<std::string>& roots, std::uint64_t max_bytes,
+                          HostMemory host_memory) {
+    return Search(max_bytes, host_memory).run(roots);
 }
 
 std::string download(std::uint64_t address, std::size_t bytes) {

@@ -1,6 +1,7 @@
 #include "hooks/driver_calls.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace warpfit::inject {
 namespace {
@@ -14,7 +15,16 @@ CUkernel as_kernel(CUfunction handle) {
 
 LaunchCall extended_launch(const void* arguments) {
     const auto& given = *static_cast<const cuLaunchKernelEx_params*>(arguments);
-    return {*given.config, given.f, given.kernelParams};
+    LaunchCall launch{*given.config, given.f, given.kernelParams};
+    for (const CUlaunchAttribute& each : std::span(launch.config.attrs, launch.config.numAttrs)) {
+        if (each.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
+            const auto& [x, y, z] = each.value.clusterDim;
+            launch.cluster = {x, y, z};
+        }
+        launch.cooperative |=
+            each.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && each.value.cooperative != 0;
+    }
+    return launch;
 }
 
 /// cuLaunchKernel's arguments begin with those of cuLaunchCooperativeKernel.
@@ -75,14 +85,24 @@ std::vector<std::string> parameters_of(const LaunchCall& launch) {
     }
 }
 
-CUmodule module_of(const LaunchCall& launch) {
+CUfunction function_of(const LaunchCall& launch) {
     CUfunction function = launch.function;
     if (auto* const kernel = as_kernel(function)) {
         call(driver().cuKernelGetFunction, &function, kernel);
     }
+    return function;
+}
+
+CUmodule module_of(const LaunchCall& launch) {
     CUmodule module = nullptr;
-    call(driver().cuFuncGetModule, &module, function);
+    call(driver().cuFuncGetModule, &module, function_of(launch));
     return module;
+}
+
+bool goes_into_graph(const LaunchCall& launch) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    try_call(driver().cuStreamIsCapturing, launch.config.hStream, &status);
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 std::vector<CUpti_CallbackId> calls_that_change_memory() {

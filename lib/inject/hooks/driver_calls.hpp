@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,16 +15,30 @@ struct LaunchCall {
     CUlaunchConfig config{};  ///< Its stream is never an implied per-thread one.
     CUfunction function = nullptr;
     void** parameters = nullptr;
-    bool cooperative = false;  ///< By the entry point; an attribute of `config` may also say so.
+    bool cooperative = false;
+    std::array<unsigned, 3> cluster{1, 1, 1};
 };
 
-/// Nothing if the call is no kernel launch.
+inline constexpr CUpti_CallbackId launch_calls[] = {
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
+    CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz};
+
+/// Nothing if the call is none of the `launch_calls`.
 std::optional<LaunchCall> launch_call(CUpti_CallbackId id, const void* arguments);
 
 /// The bytes of each parameter. Throws if they were passed as one packed buffer.
 std::vector<std::string> parameters_of(const LaunchCall& launch);
 
+/// The launched kernel in the current context.
+CUfunction function_of(const LaunchCall& launch);
 CUmodule module_of(const LaunchCall& launch);
+
+/// Whether the launch is being recorded into a graph, and does not run now.
+bool goes_into_graph(const LaunchCall& launch);
 
 /// The calls that can change or free device memory, or queue work that does: launches among them.
 std::vector<CUpti_CallbackId> calls_that_change_memory();

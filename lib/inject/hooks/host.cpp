@@ -54,7 +54,17 @@ void report_problem(const std::string& what) noexcept {
 extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
     using namespace warpfit::inject;
     try {
-        setting("WARPFIT_CAPTURE_KERNEL").empty() ? start_profiling() : start_capturing();
+        const std::string task = setting("WARPFIT_TASK");
+        if (task == "capture") {
+            start_capturing();
+        } else if (task == "hold") {
+            start_holding();
+        } else {
+            start_profiling();
+        }
+        if (task == "watch") {
+            start_watching();
+        }
     } catch (const std::exception& error) {
         report_problem(error.what());
     }

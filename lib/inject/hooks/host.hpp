@@ -29,5 +29,7 @@ void report_problem(const std::string& what) noexcept;
 
 void start_profiling();
 void start_capturing();
+void start_watching();
+void start_holding();
 
 }  // namespace warpfit::inject

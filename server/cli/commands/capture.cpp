@@ -34,12 +34,12 @@ public:
         // Beside the result, since the data may be too large or too private for /tmp.
         const TemporaryFolder records(folder().parent_path());
         // Loaded lazily, a kernel's machine code would come only during its first launch.
-        const int status =
-            run_injected(globals, command_, records.path(),
-                         {{"CUDA_MODULE_LOADING", "EAGER"},
-                          {"WARPFIT_CAPTURE_KERNEL", pattern_},
-                          {"WARPFIT_CAPTURE_SKIP", std::to_string(skip_)},
-                          {"WARPFIT_CAPTURE_BYTES", std::to_string(limit_mb_ << 20)}});
+        const int status = run_injected(
+            globals, command_, "capture", records.path(),
+            {.variables = {{"CUDA_MODULE_LOADING", "EAGER"},
+                           {"WARPFIT_CAPTURE_KERNEL", pattern_},
+                           {"WARPFIT_CAPTURE_SKIP", std::to_string(skip_)},
+                           {"WARPFIT_CAPTURE_BYTES", std::to_string(limit_mb_ << 20)}}});
         if (!std::filesystem::exists(records.path() / "manifest")) {
             const auto problems = files_ending_in(records.path(), ".problem");
             throw Failure(problems.empty()

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <regex>
-
 #include "api/documents.hpp"
 #include "base/text.hpp"
 #include "injected_run.hpp"
@@ -13,15 +11,6 @@
 
 namespace warpfit::cli {
 namespace {
-
-/// Without its namespaces and parameters, and short enough for a table.
-std::string short_name(std::string name) {
-    constexpr std::size_t width = 44;
-    static const std::regex qualifier(R"(^void |\(anonymous namespace\)::|\b\w+::)");
-    name = std::regex_replace(name.substr(0, 20 * width), qualifier, "");
-    name = name.substr(0, name.find('('));
-    return name.size() > width ? name.substr(0, width - 3) + "..." : name;
-}
 
 std::vector<std::string> profile_row(const Json& kernel) {
     const Json& shape = kernel.at("shapes").at(0);
@@ -76,7 +65,7 @@ public:
 
     int run(const Globals& globals) override {
         const TemporaryFolder records;
-        const int status = run_injected(globals, command_, records.path());
+        const int status = run_injected(globals, command_, "profile", records.path());
         for (const std::string& problem : files_ending_in(records.path(), ".problem")) {
             fmt::print(stderr, "warpfit: a process was not profiled in full: {}\n",
                        printable(problem));

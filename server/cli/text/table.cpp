@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "base/text.hpp"
 
@@ -38,6 +39,14 @@ std::string format_time(double microseconds) {
         }
     }
     return fmt::format("{:.{}f} {}", value, value < 10 ? 2 : value < 100 ? 1 : 0, unit);
+}
+
+std::string short_name(std::string name) {
+    constexpr std::size_t width = 44;
+    static const std::regex qualifier(R"(^void |\(anonymous namespace\)::|\b\w+::)");
+    name = std::regex_replace(name.substr(0, 20 * width), qualifier, "");
+    name = name.substr(0, name.find('('));
+    return name.size() > width ? name.substr(0, width - 3) + "..." : name;
 }
 
 }  // namespace warpfit::cli
