@@ -16,23 +16,17 @@
 
 namespace warpfit {
 
-/// Runs the configs of one spec on one device, a step at a time. What a config does wrong is a
-/// value. A Failure means that the device has faulted.
-class TrialRunner {
+/// Runs the configs of one spec on one device, with arrays of its own.
+class TrialRunner final : public TrialSteps {
 public:
     /// `on_running` is told when a user's kernel starts and stops, for whoever holds the deadline.
     TrialRunner(std::unique_ptr<Device> device, DeviceInfo info, Spec spec, const Variant& checker,
                 std::function<void(bool)> on_running);
 
-    /// Fills the arguments for a size, in place of the last.
-    void prepare(const Problem& problem);
-    /// Makes this the config that the next two run, unless it cannot launch.
-    Selection select(const Config& config, const Compiled& compiled);
-    /// Runs it once and checks the output. With `adopt`, outputs that have no reference yet take it
-    /// from this run.
-    Verification verify(bool adopt);
-    /// Times `count` runs.
-    Samples sample(int count);
+    void prepare(const Problem& problem) override;
+    Selection select(const Config& config, const Compiled& compiled) override;
+    Verification verify(bool adopt) override;
+    Samples sample(int count) override;
     /// The hardware counters of one run.
     std::map<std::string, double> count();
     /// The board's energy for one run, over runs that follow each other for half a second or so.

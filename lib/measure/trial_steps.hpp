@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "backend/compiler.hpp"
 #include "core/trial.hpp"
 
-/// What goes into and comes out of each step of a TrialRunner.
 namespace warpfit {
 
 struct Problem {
@@ -34,6 +34,23 @@ struct Verification {
 struct Samples {
     std::vector<double> times_us;
     bool contended = false;
+};
+
+/// Runs configs on one device, a step at a time. What a config does wrong is a value. A Failure
+/// means that the device has faulted.
+class TrialSteps {
+public:
+    virtual ~TrialSteps() = default;
+
+    /// Fills the arguments for a size, in place of the last.
+    virtual void prepare(const Problem& problem) = 0;
+    /// Makes this the config that the next two run, unless it cannot launch.
+    virtual Selection select(const Config& config, const Compiled& compiled) = 0;
+    /// Runs it once and checks the output. With `adopt`, outputs that have no reference yet take it
+    /// from this run.
+    virtual Verification verify(bool adopt) = 0;
+    /// Times `count` runs.
+    virtual Samples sample(int count) = 0;
 };
 
 }  // namespace warpfit

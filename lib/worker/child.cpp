@@ -56,10 +56,16 @@ int spawn_worker(pid_t& pid, const WorkerCommand& command, int channel, int erro
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
 
-    const char* words[] = {"warpfit", "worker", scratch.c_str(),
-                           background ? "--background" : nullptr, nullptr};
+    std::vector<const char*> words = {"warpfit", "worker", scratch.c_str()};
+    if (background) {
+        words.push_back("--background");
+    }
+    if (!command.live_job.empty()) {
+        words.insert(words.end(), {"--live-job", command.live_job.c_str()});
+    }
+    words.push_back(nullptr);
     const int result = posix_spawn(&pid, command.program.c_str(), &files, &attributes,
-                                   const_cast<char* const*>(words), environ);
+                                   const_cast<char* const*>(words.data()), environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return result;

@@ -1,1 +1,1 @@
-warpfit_module(optimize USES binary ptx)
+warpfit_module(optimize USES binary live measure profile ptx sweep)

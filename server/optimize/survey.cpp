@@ -14,13 +14,8 @@ namespace warpfit {
 namespace {
 
 ptx::Kernel without_ptx(const CompiledKernel& compiled) {
-    const std::string number = compiled.target.substr(3);
     ptx::Kernel kernel{.symbol = compiled.symbol};
-    kernel.interleave_refusal = fmt::format(
-        "the file has no PTX for it; embed it with nvcc -arch=sm_{0} or -gencode "
-        "arch=compute_{0},code=compute_{0}, or in CMake with CUDA_ARCHITECTURES {0} and not "
-        "{0}-real",
-        number);
+    kernel.interleave_refusal = missing_ptx_advice(compiled.target);
     kernel.refusals.fill(kernel.interleave_refusal);
     return kernel;
 }
@@ -34,6 +29,14 @@ unsigned legal_set(const ptx::Kernel& kernel) {
 }
 
 }  // namespace
+
+std::string missing_ptx_advice(std::string_view architecture) {
+    return fmt::format(
+        "the file has no PTX for it; embed it with nvcc -arch=sm_{0} or -gencode "
+        "arch=compute_{0},code=compute_{0}, or in CMake with CUDA_ARCHITECTURES {0} and not "
+        "{0}-real",
+        architecture.substr(architecture.find('_') + 1));
+}
 
 std::vector<ptx::Kernel> survey_file(const std::filesystem::path& path) {
     const MappedFile file(path);

@@ -12,4 +12,8 @@ namespace warpfit {
 /// that would embed its PTX. Throws InputError, also if the file has no such kernel.
 std::vector<ptx::Kernel> survey_file(const std::filesystem::path& path);
 
+/// Why a kernel that has only machine code for an architecture, such as `sm_90`, cannot be
+/// rewritten, and which flags would change that.
+std::string missing_ptx_advice(std::string_view architecture);
+
 }  // namespace warpfit

@@ -106,9 +106,10 @@ private:
 
 SweepResult run_stored_sweep(Store& store, const Spec& spec, const SweepRequest& request,
                              const std::function<void(const SweepProgress&)>& on_progress,
-                             const std::stop_token& stop, std::optional<std::int64_t> asked_at_us) {
+                             const std::stop_token& stop, std::optional<std::int64_t> asked_at_us,
+                             const WorkerCommand& worker_command) {
     StoreStorage storage(store, spec, asked_at_us.value_or(store.request_time(spec.name)));
-    return run_sweep(spec, request, storage, on_progress, stop);
+    return run_sweep(spec, request, storage, on_progress, stop, worker_command);
 }
 
 }  // namespace warpfit

@@ -17,6 +17,7 @@ namespace warpfit {
 SweepResult run_stored_sweep(Store& store, const Spec& spec, const SweepRequest& request,
                              const std::function<void(const SweepProgress&)>& on_progress,
                              const std::stop_token& stop,
-                             std::optional<std::int64_t> asked_at_us = std::nullopt);
+                             std::optional<std::int64_t> asked_at_us = std::nullopt,
+                             const WorkerCommand& worker_command = {});
 
 }  // namespace warpfit

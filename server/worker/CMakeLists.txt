@@ -1,4 +1,4 @@
-warpfit_module(worker_process USES api worker backend_opencl driver)
+warpfit_module(worker_process USES api live worker backend_opencl driver)
 foreach(optional warpfit_backend_cuda warpfit_backend_hip)
   if(TARGET ${optional})
     target_link_libraries(warpfit_worker_process PRIVATE ${optional})

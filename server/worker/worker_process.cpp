@@ -12,6 +12,8 @@
 #include <thread>
 
 #include "api/occupancy_request.hpp"
+#include "live/live_runner.hpp"
+#include "live/rewriting_compiler.hpp"
 #include "measure/trial_runner.hpp"
 #include "worker/machine_faults.hpp"
 #include "worker/messages.hpp"
@@ -26,8 +28,8 @@ Message error_reply(WorkerError kind, const char* what) {
 
 class Session {
 public:
-    Session(Channel& channel, std::filesystem::path scratch)
-        : channel_(channel), scratch_(std::move(scratch)) {}
+    Session(Channel& channel, std::filesystem::path scratch, std::optional<LiveJob> live_job)
+        : channel_(channel), scratch_(std::move(scratch)), live_job_(std::move(live_job)) {}
 
     Message answer(Message request) {
         Message reply;
@@ -74,7 +76,9 @@ private:
             case WorkerCall::choose_device:
                 return choose_device(input);
             case WorkerCall::open_device:
-                device();
+                if (!live_job_) {  // The program needs the device's memory, and opens it itself.
+                    device();
+                }
                 break;
             case WorkerCall::inspect:
                 return inspect(unpack_variant(input.at("variant"), request), input.at("launch"));
@@ -82,28 +86,42 @@ private:
                 open_trial_runner(input, request);
                 break;
             case WorkerCall::prepare:
-                runner_.value().prepare(input);
+                runner().prepare(input);
                 break;
             case WorkerCall::select:
-                return runner_.value().select(input.at("config"),
-                                              unpack_compiled(input.at("compiled"), request));
+                return runner().select(input.at("config"),
+                                       unpack_compiled(input.at("compiled"), request));
             case WorkerCall::verify:
-                return runner_.value().verify(input);
+                return runner().verify(input);
             case WorkerCall::sample:
-                return runner_.value().sample(input);
+                return runner().sample(input);
             case WorkerCall::count:
-                return runner_.value().count();
+                return dynamic_cast<TrialRunner&>(runner()).count();
             case WorkerCall::energy_uj:
-                return runner_.value().energy_uj();
+                return dynamic_cast<TrialRunner&>(runner()).energy_uj();
         }
         return {};
     }
 
     void open_trial_runner(const Json& input, Message& request) {
-        runner_.emplace(std::move(device()), info_,
-                        parse_spec(unpack_spec(input.at("spec"), request), Trust::local),
-                        unpack_variant(input.at("checker"), request),
-                        [this](bool running) { channel_.send({.head = {{"running", running}}}); });
+        const auto on_running = [this](bool running) {
+            channel_.send({.head = {{"running", running}}});
+        };
+        if (live_job_) {
+            runner_ = std::make_unique<LiveRunner>(*live_job_, info_, scratch_, on_running);
+        } else {
+            runner_ = std::make_unique<TrialRunner>(
+                std::move(device()), info_,
+                parse_spec(unpack_spec(input.at("spec"), request), Trust::local),
+                unpack_variant(input.at("checker"), request), on_running);
+        }
+    }
+
+    TrialSteps& runner() const {
+        if (!runner_) {
+            throw Failure("the worker has no trial runner open");
+        }
+        return *runner_;
     }
 
     static DeviceList devices(Backend backend) {
@@ -117,7 +135,8 @@ private:
     Compiler& compiler(const Target& target) {
         auto& made = compilers_[dump_json(target)];
         if (!made) {
-            made = make_compiler(target);
+            made = live_job_ ? make_rewriting_compiler(*live_job_, make_compiler(target))
+                             : make_compiler(target);
         }
         return *made;
     }
@@ -152,11 +171,12 @@ private:
 
     Channel& channel_;
     std::filesystem::path scratch_;
+    std::optional<LiveJob> live_job_;
     std::map<std::string, std::unique_ptr<Compiler>> compilers_;
     DeviceInfo info_;
     std::unique_ptr<Platform> platform_;
     std::unique_ptr<Device> device_;
-    std::optional<TrialRunner> runner_;
+    std::unique_ptr<TrialSteps> runner_;
 };
 
 /// Ends the process, without the exit handlers that would wait for a kernel that never ends.
@@ -175,15 +195,18 @@ private:
 
 }  // namespace
 
-void serve_as_worker(const std::filesystem::path& scratch, bool background) {
+void serve_as_worker(const std::filesystem::path& scratch, bool background,
+                     const std::filesystem::path& live_job) {
     if (struct stat status{}; fstat(worker_channel_fd, &status) != 0 || !S_ISSOCK(status.st_mode)) {
         throw InputError("a worker is started by warpfit itself");
     }
     const rlimit no_core_files{};
     setrlimit(RLIMIT_CORE, &no_core_files);
     std::set_new_handler(die_for_lack_of_memory);
-    // A worker has one stream, and a CUDA context with one queue opens in half the time.
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*replace=*/0);
+    if (live_job.empty()) {
+        // A worker has one stream, and a CUDA context with one queue opens in half the time.
+        setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", /*replace=*/0);
+    }
     if (background) {
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
         // A compiler frees all its memory after each variant, and would fault it in again.
@@ -204,7 +227,8 @@ void serve_as_worker(const std::filesystem::path& scratch, bool background) {
     }).detach();
 
     Channel channel{Descriptor(worker_channel_fd)};
-    Session session(channel, scratch);
+    Session session(channel, scratch,
+                    live_job.empty() ? std::nullopt : std::optional(read_live_job(live_job)));
     while (auto request = channel.receive()) {
         channel.send(session.answer(std::move(*request)));
     }

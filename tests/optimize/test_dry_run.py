@@ -102,9 +102,3 @@ def test_bad_input_is_named(warpfit, tmp_path):
     assert "absent.ptx" in error(tmp_path / "absent.ptx")
     assert shutil.which("true") in error(shutil.which("true"))
     assert "one file" in error(path, "input.dat")
-
-
-def test_without_dry_run_the_program_is_not_run(warpfit, tmp_path):
-    done = warpfit.run("optimize", "--", "touch", tmp_path / "ran", status=2)
-    assert "not available yet" in done.stderr and "--dry-run" in done.stderr
-    assert not (tmp_path / "ran").exists()

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "check/dry_run.hpp"
 #include "command.hpp"
 #include "formats/any_spec.hpp"

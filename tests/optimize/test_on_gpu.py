@@ -1,0 +1,50 @@
+"""`optimize` on a real CUDA program, whose blocks of 8 threads leave much to gain."""
+
+import pytest
+from support.program import BUILD
+from support.stores import sql
+
+PROGRAM = BUILD / "bin/unmodified_program"
+
+
+@pytest.fixture(autouse=True)
+def needs_the_program(cuda):
+    if not PROGRAM.exists():
+        pytest.skip("unmodified_program was not built")
+
+
+def optimize(warpfit, use, *options):
+    (kernel,) = warpfit.json("optimize", *options, "--", PROGRAM, use)["kernels"]
+    return kernel
+
+
+def statuses(warpfit, condition="true"):
+    rows = sql(warpfit, f"SELECT DISTINCT status FROM trials WHERE {condition}")
+    return {status for (status,) in rows}
+
+
+@pytest.mark.parametrize("use", ["plain", "variables", "texture", "pinned", "threads"])
+def test_every_variant_gives_the_original_s_bits(warpfit, use):
+    kernel = optimize(warpfit, use)
+    assert kernel["config"] is not None, kernel["reason"]
+    assert statuses(warpfit) <= {"ok", "pruned"}
+
+
+def test_variants_get_the_kernel_s_limit_on_shared_memory(warpfit):
+    optimize(warpfit, "shared")
+    assert statuses(warpfit, "config ->> 'waves' > 0") in ({"ok"}, {"pruned"}, {"ok", "pruned"})
+
+
+def test_aliased_arguments_are_never_read_through_the_read_only_cache(warpfit):
+    assert optimize(warpfit, "aliased")["config"]["read_only"] == 0
+    assert statuses(warpfit, "config ->> 'read_only' = 1") == {"unlaunchable"}
+
+
+def test_sums_in_any_order_need_a_tolerance(warpfit):
+    assert "give --tolerance" in optimize(warpfit, "atomics")["reason"]
+    assert optimize(warpfit, "atomics", "--tolerance", 1e-4)["config"] is not None
+
+
+def test_a_graph_s_kernel_is_skipped_by_name(warpfit):
+    kernel = optimize(warpfit, "graph")
+    assert kernel["name"].startswith("scale") and "only by a graph" in kernel["reason"]

@@ -1,0 +1,134 @@
+"""`optimize` and the injected library, against the stand-in driver of this folder."""
+
+import json
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support.program import BUILD
+from support.stores import sql
+
+PROGRAM = [BUILD / "bin/stand_in_program", Path(__file__).parent / "stand_in/kernels.ptx"]
+
+
+@pytest.fixture(autouse=True)
+def stand_in(warpfit):
+    if not (BUILD / "stand_in").exists():
+        pytest.skip("the stand-in driver needs CUDA's and CUPTI's headers")
+    warpfit.env["CUDA_HOME"] = str(BUILD / "stand_in")
+    warpfit.env["LD_LIBRARY_PATH"] = str(BUILD / "stand_in/lib")
+
+
+def factors(warpfit, text):
+    path = warpfit.home.parent / "the factors.txt"
+    path.write_text(text)
+    return path.open()
+
+
+def optimize(warpfit, *options, launches="2 2", quirk="", command=PROGRAM):
+    """The result for `scale`."""
+    warpfit.env["STAND_IN_QUIRK"] = quirk
+    with factors(warpfit, launches) as given:
+        return warpfit.json("optimize", *options, "--", *command, stdin=given)["kernels"][0]
+
+
+def statuses(warpfit):
+    return {status for (status,) in sql(warpfit, "SELECT DISTINCT status FROM trials")}
+
+
+def test_profile_counts_the_launches(warpfit):
+    kernels = warpfit.json("profile", "--", *PROGRAM, input="1 2 3")["kernels"]
+    assert {kernel["name"]: kernel["launches"] for kernel in kernels} == {"scale": 3, "brief": 1}
+
+
+def test_the_fastest_block_is_found_explained_and_stored(warpfit):
+    with factors(warpfit, "2 3") as given:
+        done = warpfit.run("optimize", "--", *PROGRAM, stdin=given)
+    assert "will run more than once" in done.stderr
+    assert done.stdout.count("result 6\n") == 1
+    assert "4.00x" in done.stdout and "blocks of 256 in place of 32" in done.stdout
+    assert "launch it with dim3(256, 1, 1)" in done.stdout
+    assert "3.99 times as fast" in done.stdout
+    name = done.stdout.split("warpfit report ")[1].split()[0]
+    assert "block_x=256" in warpfit.run("report", name).stdout
+    assert statuses(warpfit) <= {"ok", "pruned"}
+
+
+@pytest.mark.parametrize(("quirk", "status"), [("wrong", "wrong_output"), ("crash", "crashed")])
+def test_a_faulty_variant_loses_and_the_job_goes_on(warpfit, quirk, status):
+    kernel = optimize(warpfit, quirk=quirk)
+    assert (kernel["config"]["block_x"], kernel["gain"]) == (128, pytest.approx(2))
+    assert status in statuses(warpfit)
+
+
+def test_copies_go_to_the_host_when_the_device_is_full(warpfit):
+    warpfit.env["STAND_IN_FULL"] = "1"
+    assert optimize(warpfit, quirk="wrong")["config"]["block_x"] == 128
+
+
+def test_nothing_to_gain_is_an_answer(warpfit):
+    kernel = optimize(warpfit, "--time", 3, quirk="equal")
+    assert (kernel["gain"], kernel["config"]) == (1, None)
+    assert kernel["reason"].startswith(("nothing to gain", "no variant was timed"))
+
+
+def test_output_that_differs_from_itself_needs_a_tolerance(warpfit):
+    assert "give --tolerance" in optimize(warpfit, quirk="noisy")["reason"]
+    assert (
+        "more than --tolerance" in optimize(warpfit, "--tolerance", 1e-6, quirk="noisy")["reason"]
+    )
+    assert optimize(warpfit, "--tolerance", 1e-3, quirk="noisy")["config"]["block_x"] == 256
+
+
+def test_a_launch_that_changes_nothing_is_passed_over(warpfit):
+    assert "change no memory" in optimize(warpfit, launches="0 0")["reason"]
+    assert optimize(warpfit, launches="0 0 2", quirk="wrong")["config"]["block_x"] == 128
+
+
+def test_a_scalar_that_varies_is_never_fixed(warpfit):
+    # The launch that is tuned is the second, so a variant fixed to the first could not run.
+    optimize(warpfit, launches="0 2")
+    fixed = "SELECT DISTINCT status FROM trials WHERE config ->> 'constants' = 1"
+    assert {status for (status,) in sql(warpfit, fixed)} in ({"ok"}, {"ok", "pruned"})
+
+
+def test_the_kernel_of_a_script_s_second_child_is_reached(warpfit):
+    script = ["sh", "-c", '"$@" </dev/null && "$@"', "script", *PROGRAM]
+    assert optimize(warpfit, command=script)["config"]["block_x"] == 256
+
+
+def test_a_program_that_behaves_otherwise_the_second_time_is_named(warpfit, tmp_path):
+    once = ["sh", "-c", 'mkdir "$0" || exit 5; "$@"', tmp_path / "ran", *PROGRAM]
+    reason = optimize(warpfit, command=once)["reason"]
+    assert "did not make the same launch" in reason and "status 5" in reason
+
+
+def test_an_interrupted_job_keeps_its_trials_and_resumes(warpfit):
+    with factors(warpfit, "2 2") as given:
+        job = warpfit.start(
+            "optimize", "--json", "--", *PROGRAM, stdin=given, stderr=subprocess.PIPE
+        )
+    while "Tuning scale" not in job.stderr.readline():
+        assert job.poll() is None
+    while not (kept := sql(warpfit, "SELECT config FROM trials")):
+        time.sleep(0.01)
+    job.send_signal(signal.SIGINT)
+    output, errors = job.communicate()
+    assert job.returncode == 1 and "the same command resumes" in errors
+    assert json.loads(output)["kernels"][0]["reason"] == "stopped"
+    assert optimize(warpfit)["config"]["block_x"] == 256
+    assert set(kept) < set(sql(warpfit, "SELECT config FROM trials"))
+    assert sql(warpfit, "SELECT count(*) FROM series") == [(1,)]
+
+
+def test_mistakes_are_named(warpfit):
+    def error(*words, status=2):
+        return warpfit.run("optimize", *words, status=status, stdin=subprocess.DEVNULL).stderr
+
+    assert "no CUDA kernel was seen" in error("--", "true", status=1)
+    assert "no-such-program: cannot run" in error("--", "no-such-program")
+    assert '"relax"' in error("--kernel", "relax", "--", *PROGRAM)
+    assert "--time must be" in error("--time", 0, "--", *PROGRAM)
+    assert "--tolerance must be" in error("--tolerance", -1, "--", *PROGRAM)
