@@ -12,7 +12,7 @@
 /// that shows or hides it makes the change all or nothing.
 namespace warpfit {
 
-/// With a million trials in the store, this many are written or deleted in about half a second.
+/// Other writers wait for at most one such batch.
 constexpr std::size_t trials_in_a_transaction = 20'000;
 
 /// Says that the hidden series whose `owner` is this number are being worked on. It is a lock on a
