@@ -221,6 +221,16 @@ TEST_F(ClientPlans, ACacheAndABundleOfVersionOneAreRead) {
     }
 }
 
+TEST_F(ClientPlans, ACopyOfADaemonsTableHasTheSameFormatUnderAnotherExtension) {
+    std::filesystem::create_directories(cache_folder() / "plans");
+    for (const auto& file : std::filesystem::directory_iterator("tests/fixtures/client/cache-v1")) {
+        std::filesystem::copy(
+            file, cache_folder() / "plans" / file.path().filename().replace_extension(".served"));
+    }
+    EXPECT_EQ(block_for(open_blur(Client())), 64);
+    EXPECT_FALSE(PlanFolder().local_table({"blur", h100, ""}));
+}
+
 TEST_F(ClientPlans, OptionsOfAnOlderHeaderAreReadAndThoseOfANewerOneRefused) {
     struct {
         warpfit_client_options known;

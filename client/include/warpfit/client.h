@@ -37,7 +37,7 @@ WARPFIT_API const char* warpfit_version(void);
 
 typedef struct warpfit_client_options {
     size_t struct_size;
-    const char* url;    /* Default: WARPFIT_URL, else the local daemon. */
+    const char* url;    /* Default: WARPFIT_URL, else this user's or the system's local daemon. */
     const char* token;  /* Default: WARPFIT_TOKEN, else the local daemon's. */
     const char* bundle; /* A file of `warpfit export --bundle`, used instead of any daemon.
                            Default: WARPFIT_BUNDLE. */
