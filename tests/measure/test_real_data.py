@@ -19,7 +19,7 @@ KERNEL void k(View v) {
 
 
 def test_a_struct_holds_pointers_arrays_and_structs(warpfit, device, tmp_path):
-    if device["backend"] == "opencl" and "NVIDIA" in device["model"]:
+    if device["backend"] == "opencl" and "nvidia" in device["key"]:
         pytest.skip("NVIDIA's OpenCL compiler refuses pointers in a struct parameter")
     np.save(tmp_path / "y.npy", np.arange(1024, dtype="f4") * 4 + 5)
     inputs = [
