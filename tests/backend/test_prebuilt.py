@@ -94,8 +94,10 @@ def test_a_cubin_goes_from_registration_to_a_client_s_launch(warpfit, daemon, cu
     daemon.register(weigh_from(tmp_path, "cuda", files))
     (result,) = daemon.sweep("weigh", strategy="exhaustive")["results"]
     assert {trial["config"]["EACH"] for trial in result["trials"] if trial["time_us"]} == {1, 2}
+    daemon.register(WEIGH.parent / "gather")  # The application launches this one too.
+    daemon.sweep("gather", strategy="exhaustive")
     lines = launch_in_an_application(warpfit, daemon, "cuda")
-    assert [line.split(": ")[1] for line in lines] == ["0 wrong"] * 3
+    assert [line.split(": ")[1] for line in lines] == ["0 wrong"] * 4
 
 
 @pytest.mark.parametrize("kind", ["ptx", "fatbin"])
