@@ -78,7 +78,7 @@ public:
     Value take() {
         Value value{};
         if constexpr (std::is_trivially_copyable_v<Value>) {
-            std::memcpy(&value, take_bytes(sizeof value).data(), sizeof value);
+            take_bytes(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         } else if constexpr (std::is_same_v<Value, std::string>) {
             value = take_bytes(take<std::size_t>());
         } else {

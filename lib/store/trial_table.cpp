@@ -125,7 +125,8 @@ TrialTable trial_table(Store& store, const Series& series) {
                               .reason = row.text(18)});
     }
     ConfigReader reader;
-    if (!Json::sax_parse(configs += ']', &reader)) {
+    configs += ']';
+    if (!Json::sax_parse(configs, &reader)) {
         throw Failure(store.file().string() + ": the store is damaged: a config is not sound JSON");
     }
     for (auto& [name, column] : reader.columns) {

@@ -9,12 +9,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cinttypes>
+#include <charconv>
 #include <cstdio>
 #include <cstring>
 #include <memory>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace warpfit {
 namespace {
@@ -90,6 +91,23 @@ void for_each_line(const char* path, const Take& take) {
     }
 }
 
+std::vector<std::string_view> words_of(std::string_view line) {
+    std::vector<std::string_view> words;
+    for (line = trim(line); !line.empty(); line = trim(line)) {
+        words.push_back(line.substr(0, line.find_first_of(" \t")));
+        line.remove_prefix(words.back().size());
+    }
+    return words;
+}
+
+template <class Number>
+std::optional<Number> number_in(std::string_view word, int base) {
+    Number number = 0;
+    const bool is_number =
+        std::from_chars(word.begin(), word.end(), number, base).ec == std::errc();
+    return is_number ? std::optional(number) : std::nullopt;
+}
+
 std::vector<ListeningSocket> listeners_on(int port) {
     const auto found = listeners_by_sock_diag(port);
     return found ? *found : listeners_in_proc(port);
@@ -125,17 +143,22 @@ std::vector<ListeningSocket> listeners_in_proc(int port) {
         for_each_line(family == AF_INET ? "/proc/net/tcp" : "/proc/net/tcp6", [&](char* line) {
             // The columns: row, local address:port, remote, state, queues, timer, retransmits,
             // owner, timeout and inode. An address is 32-bit words in the machine's byte order.
-            std::array<char, 33> digits{};
-            unsigned local_port = 0;
-            unsigned state = 0;
-            ListeningSocket socket;
-            if (std::sscanf(line, "%*s %32[0-9A-F]:%x %*s %x %*s %*s %*s %u %*s %" SCNu64,
-                            digits.data(), &local_port, &state, &socket.owner,
-                            &socket.inode) == 5 &&
-                state == TCP_LISTEN && static_cast<int>(local_port) == port) {
+            const std::vector<std::string_view> columns = words_of(line);
+            if (columns.size() < 10) {
+                return;
+            }
+            const std::vector<std::string_view> local = split(columns[1], ':');
+            const auto owner = number_in<uid_t>(columns[7], 10);
+            const auto inode = number_in<std::uint64_t>(columns[9], 10);
+            if (owner && inode && number_in<int>(columns[3], 16) == TCP_LISTEN &&
+                number_in<int>(local.back(), 16) == port) {
+                ListeningSocket socket;
+                socket.owner = *owner;
+                socket.inode = *inode;
                 std::array<unsigned, 4> words{};
-                std::sscanf(digits.data(), "%8x%8x%8x%8x", &words[0], &words[1], &words[2],
-                            &words[3]);
+                for (std::size_t at = 0; at < words.size() && 8 * at < local[0].size(); ++at) {
+                    words[at] = number_in<unsigned>(local[0].substr(8 * at, 8), 16).value_or(0);
+                }
                 socket.address = ip_address(family, words.data());
                 found.push_back(socket);
             }
@@ -165,8 +188,9 @@ bool is_own_or_system_account(uid_t account) {
     // People's accounts start at 1000, or at 500 where login.defs keeps an older convention.
     uid_t first_person = 1000;
     for_each_line("/etc/login.defs", [&](const char* line) {
-        if (uid_t stated = 0; std::sscanf(line, " UID_MIN %u", &stated) == 1) {
-            first_person = std::min(first_person, stated);
+        if (const auto words = words_of(line); words.size() > 1 && words[0] == "UID_MIN") {
+            first_person =
+                std::min(first_person, number_in<uid_t>(words[1], 10).value_or(first_person));
         }
     });
     return account < first_person;

@@ -57,7 +57,7 @@ std::optional<std::string> find_program(const std::vector<std::string>& candidat
     for (const std::string& candidate : candidates) {
         for (const std::string_view folder : split(path, ':')) {
             // An absolute candidate replaces the folder.
-            if (const fs::path file = fs::path(folder) / candidate;
+            if (fs::path file = fs::path(folder) / candidate;
                 file.is_absolute() && access(file.c_str(), X_OK) == 0) {
                 return file;
             }

@@ -134,7 +134,8 @@ void export_results(Store& store, const ResultChoice& choice, ResultFormat forma
     }
     std::string block;
     write(prepare(store, choice.kernel, all), format, [&](std::string_view text) {
-        if ((block += text).size() >= 1 << 16) {
+        block += text;
+        if (block.size() >= 1 << 16) {
             out(std::exchange(block, ""));
         }
     });
