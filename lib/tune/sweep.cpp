@@ -24,7 +24,6 @@ namespace {
 
 constexpr std::size_t neighbours_on_a_line = 2;
 constexpr std::size_t configs_from_each_neighbour = 3;
-constexpr double search_share_of_time = 0.8;
 
 class Sweep {
 public:

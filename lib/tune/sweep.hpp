@@ -10,6 +10,9 @@
 
 namespace warpfit {
 
+/// The part of a request's time after which the search ends, to leave the rest for the finals.
+constexpr double search_share_of_time = 0.8;
+
 /// Sweeps a spec at each size of the request, going on from what the storage holds. Waits while
 /// another sweep holds the device, and returns promptly after `stop`. Throws InputError, having
 /// stored nothing, if the spec or the request is wrong.

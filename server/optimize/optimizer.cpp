@@ -12,6 +12,7 @@
 #include "live/rewrite_space.hpp"
 #include "measure/statistics.hpp"
 #include "sweep/stored_sweep.hpp"
+#include "tune/sweep.hpp"
 
 namespace warpfit {
 namespace {
@@ -50,7 +51,8 @@ const Trial& simplest_winner(const LiveJob& job, const SizeResult& result) {
     return *simplest;
 }
 
-void take_result(OptimizedKernel& outcome, const LiveJob& job, const SweepResult& sweep) {
+void take_result(OptimizedKernel& outcome, const LiveJob& job, const SweepResult& sweep,
+                 bool ran_out_of_time) {
     if (sweep.results.empty() || !sweep.results.front().verdict) {
         outcome.reason = sweep.stopped ? "stopped" : sweep.error;
         return;
@@ -66,8 +68,10 @@ void take_result(OptimizedKernel& outcome, const LiveJob& job, const SweepResult
         outcome.changes = changes_of(variant_of(job, winner.config), job.launch);
     } else {
         const auto timed = std::ranges::count_if(result.trials, &Trial::timed) - 1;
-        outcome.reason = timed > 0 ? fmt::format("nothing to gain among {} variants", timed)
-                                   : "no variant was timed";
+        outcome.reason = fmt::format(
+            "{} {} variant{}",
+            ran_out_of_time ? "time ran out with no gain, after" : "nothing to gain among", timed,
+            timed == 1 ? "" : "s");
     }
 }
 
@@ -130,8 +134,11 @@ std::vector<OptimizedKernel> optimize_kernels(Store& store, const OptimizeReques
                                      .timeout_s = std::max(SweepRequest().timeout_s, 20 * launch_s),
                                      .timer = Timer::events};
             const auto show = [&](const SweepProgress& now) { on_progress(outcome, now); };
-            take_result(outcome, job,
-                        run_stored_sweep(store, spec, sweep, show, stop, std::nullopt, workers));
+            const Stopwatch sweep_clock;
+            const SweepResult result =
+                run_stored_sweep(store, spec, sweep, show, stop, std::nullopt, workers);
+            take_result(outcome, job, result,
+                        sweep_clock.seconds() > search_share_of_time * time_s);
             outcome.series_name = spec.name;
         } catch (const InputError& obstacle) {
             outcome.reason = obstacle.what();

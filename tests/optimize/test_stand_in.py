@@ -68,10 +68,12 @@ def test_copies_go_to_the_host_when_the_device_is_full(warpfit):
     assert optimize(warpfit, quirk="wrong")["config"]["block_x"] == 128
 
 
-def test_nothing_to_gain_is_an_answer(warpfit):
-    kernel = optimize(warpfit, "--time", 3, quirk="equal")
+def test_nothing_to_gain_is_told_apart_from_too_little_time(warpfit):
+    hurried = optimize(warpfit, "--time", 0.05, quirk="equal")
+    assert "time ran out" in hurried["reason"]
+    kernel = optimize(warpfit, "--time", 250, quirk="equal")
     assert (kernel["gain"], kernel["config"]) == (1, None)
-    assert kernel["reason"].startswith(("nothing to gain", "no variant was timed"))
+    assert kernel["reason"].startswith("nothing to gain")
 
 
 def test_output_that_differs_from_itself_needs_a_tolerance(warpfit):
