@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <memory>
@@ -161,9 +162,10 @@ void on_call_returned(CUresult result) {
             report_problem(error.what());
         }
     }
-    if (call_depth > 0 && --call_depth == 0) {
+    if (call_depth == 1) {
         capturer().gate.leave();
     }
+    call_depth = std::max(call_depth - 1, 0);
 }
 
 void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData& data) {

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "hold/held_launch.hpp"
 #include "hooks/call_gate.hpp"
 
@@ -80,7 +82,7 @@ void CUPTIAPI on_call(void*, CUpti_CallbackDomain, CUpti_CallbackId id, const vo
             if (call_depth++ == 0) {
                 on_call_entered(id, data);
             }
-        } else if (call_depth > 0 && --call_depth == 0) {
+        } else if (std::exchange(call_depth, std::max(call_depth - 1, 0)) == 1) {
             holder().gate.leave();
         }
     } catch (const std::exception& error) {
