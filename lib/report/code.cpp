@@ -50,10 +50,13 @@ std::string opencl_launch(const Spec& spec, const Launch& launch) {
 
 std::string chevron_launch(const Spec& spec, Backend backend, const Trial& winner) {
     const Launch& launch = winner.launch;
+    // A series may be on a back end for which the spec has no source.
+    const std::string& entry =
+        spec.entry.contains(backend) ? spec.entry.at(backend) : spec.entry.begin()->second;
     std::string text;
     const auto set = [&](std::string_view attribute, std::int64_t value) {
-        text += fmt::format("cudaFuncSetAttribute({}, cudaFuncAttribute{}, {});\n",
-                            spec.entry.at(backend), attribute, value);
+        text += fmt::format("cudaFuncSetAttribute({}, cudaFuncAttribute{}, {});\n", entry,
+                            attribute, value);
     };
     if (backend == Backend::cuda &&
         launch.shared_bytes + winner.resources.static_shared > shared_without_opt_in) {
@@ -63,8 +66,8 @@ std::string chevron_launch(const Spec& spec, Backend backend, const Trial& winne
         set("PreferredSharedMemoryCarveout", launch.carveout_percent);
     }
     return text + fmt::format("dim3 grid({}), block({});\n{}<<<grid, block, {}, stream>>>({});",
-                              listed(launch.grid), listed(launch.block), spec.entry.at(backend),
-                              launch.shared_bytes, fmt::join(parameter_names(spec), ", "));
+                              listed(launch.grid), listed(launch.block), entry, launch.shared_bytes,
+                              fmt::join(parameter_names(spec), ", "));
 }
 
 std::string client_launch(const Spec& spec, Backend backend) {
