@@ -3,6 +3,7 @@
 #include <warpfit/client.hpp>
 
 #include <iostream>
+#include <memory>
 #include <numeric>
 
 #include "../kernels/gather/mesh.h"
@@ -48,23 +49,28 @@ void gather() {
     const auto kernel = client.kernel("gather", {"n"}, {.opencl_queue = queue.get()});
     for (const int n : {4096, 1001}) {
         const std::size_t bytes = n * sizeof(int);
+        const auto release = [&](int* memory) {
+            warpfit::opencl::api().clSVMFree(context.get(), memory);
+        };
         const auto allocate = [&] {
-            return warpfit::opencl::api().clSVMAlloc(context.get(), CL_MEM_READ_WRITE, bytes, 0);
+            void* memory =
+                warpfit::opencl::api().clSVMAlloc(context.get(), CL_MEM_READ_WRITE, bytes, 0);
+            return std::shared_ptr<int>(static_cast<int*>(memory), release);
         };
         // A buffer over shared virtual memory has that memory as its storage.
         const auto buffer_over = [&](void* memory) {
             return WARPFIT_CL_CREATE(clCreateBuffer, context.get(), CL_MEM_USE_HOST_PTR, bytes,
                                      memory);
         };
-        auto* out = static_cast<int*>(allocate());
-        auto* values = static_cast<int*>(allocate());
-        const auto out_buffer = buffer_over(out);
-        const auto values_buffer = buffer_over(values);
+        const auto out = allocate();
+        const auto values = allocate();
+        const auto out_buffer = buffer_over(out.get());
+        const auto values_buffer = buffer_over(values.get());
         std::vector<int> numbers(n);
         std::iota(numbers.begin(), numbers.end(), 1);
         WARPFIT_CL(clEnqueueWriteBuffer, queue.get(), values_buffer.get(), CL_TRUE, 0, bytes,
                    numbers.data(), 0, nullptr, nullptr);
-        kernel.launch(queue.get(), {n}, Mesh{n, out, 0, {{5, 7}, values}});
+        kernel.launch(queue.get(), {n}, Mesh{n, out.get(), 0, {{5, 7}, values.get()}});
         WARPFIT_CL(clEnqueueReadBuffer, queue.get(), out_buffer.get(), CL_TRUE, 0, bytes,
                    numbers.data(), 0, nullptr, nullptr);
         int wrong = 0;
