@@ -107,6 +107,8 @@ void set_limits(httplib::Server& server) {
     // An open connection holds a thread, so each carries one request, which must come soon.
     server.set_keep_alive_max_count(1);
     server.set_keep_alive_timeout(2);
+    // With this, the listener waits in poll(). In accept(), ThreadSanitizer holds back SIGTERM.
+    server.set_idle_interval(1);
     server.set_tcp_nodelay(true);
     server.set_payload_max_length(max_file_body_bytes);
     server.new_task_queue = [] { return new httplib::ThreadPool(16, 512); };
