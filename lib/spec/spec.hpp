@@ -19,8 +19,6 @@
 namespace warpfit {
 
 constexpr std::uint64_t max_spec_bytes = 1 << 20;
-/// The value of `"capture"` in the spec of a captured launch.
-constexpr int capture_format = 1;
 
 /// Stands in where a spec is checked without a device.
 constexpr DeviceFacts typical_device = {.sm_count = 128, .warp_size = 32, .blocks_per_sm = 8};
