@@ -60,7 +60,7 @@ std::optional<PlanTable> DaemonLink::table(const TableName& name, std::string& e
     PlanTable table =
         read_table(parse_json(reply.body, "the daemon's reply"), "the daemon's reply");
     if (table.kernel != name.kernel || table.device_key != name.device_key ||
-        (!name.hash.empty() && table.hash != name.hash)) {
+        !table.hash.starts_with(name.hash)) {
         throw Failure("the daemon sent the plans of another kernel, source or device");
     }
     etag = reply.etag;

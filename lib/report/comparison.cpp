@@ -51,10 +51,10 @@ std::optional<double> slowdown(Store& store, const Trial& visitor, const SeriesS
     return lost ? std::optional(lost->ratio) : std::nullopt;
 }
 
-Comparison compare(Store& store, const SeriesSummary& ours, const SeriesSummary& theirs) {
+SeriesComparison compare(Store& store, const SeriesSummary& ours, const SeriesSummary& theirs) {
     const std::vector<Pair> pairs = common_times(store, ours.series.id, theirs.series.id);
     const bool same_size = ours.series.key.size == theirs.series.key.size;
-    Comparison comparison{
+    SeriesComparison comparison{
         .series = theirs.series.id,
         .differs_in = "device",
         .same_size = same_size,
@@ -77,8 +77,8 @@ Comparison compare(Store& store, const SeriesSummary& ours, const SeriesSummary&
 
 }  // namespace
 
-std::vector<Comparison> comparisons(Store& store, const SeriesSummary& ours,
-                                    const std::vector<SeriesSummary>& all) {
+std::vector<SeriesComparison> comparisons(Store& store, const SeriesSummary& ours,
+                                          const std::vector<SeriesSummary>& all) {
     const SeriesKey& key = ours.series.key;
     const auto distance = [&](const SeriesSummary& theirs) {
         const SeriesKey& other = theirs.series.key;
@@ -104,7 +104,7 @@ std::vector<Comparison> comparisons(Store& store, const SeriesSummary& ours,
         }
     }
     rivals.resize(std::min(rivals.size(), max_comparisons));
-    std::vector<Comparison> found;
+    std::vector<SeriesComparison> found;
     found.reserve(rivals.size());
     for (const SeriesSummary* theirs : rivals) {
         found.push_back(compare(store, ours, *theirs));

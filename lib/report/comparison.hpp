@@ -11,7 +11,7 @@ namespace warpfit {
 
 /// The report's series ("ours") beside one on another device, back end or kernel version
 /// ("theirs").
-struct Comparison {
+struct SeriesComparison {
     std::int64_t series = 0;
     std::string_view differs_in;  ///< `device`, `backend` or `version`.
     bool same_size = false;
@@ -30,8 +30,8 @@ struct Comparison {
 /// Compares `ours` with up to 12 series of `all` that differ from it in device or in version, but
 /// not in both. For each device and version, it takes the series nearest in size, and among those
 /// the one whose timer and cache mode agree best.
-std::vector<Comparison> comparisons(Store& store, const SeriesSummary& ours,
-                                    const std::vector<SeriesSummary>& all);
+std::vector<SeriesComparison> comparisons(Store& store, const SeriesSummary& ours,
+                                          const std::vector<SeriesSummary>& all);
 
 struct SizeOutcome {
     std::int64_t series = 0;

@@ -13,6 +13,7 @@
 #include "report/comparison.hpp"
 #include "report/explanation.hpp"
 #include "report/importance.hpp"
+#include "report/last_version.hpp"
 #include "report/summary_json.hpp"
 #include "report/trial_columns.hpp"
 #include "report/trust.hpp"
@@ -40,7 +41,7 @@ static void to_json(Json& json, const SizeOutcome& outcome) {
     json = {{"series", outcome.series}, {"slowdown", or_null(outcome.slowdown)}};
 }
 
-static void to_json(Json& json, const Comparison& comparison) {
+static void to_json(Json& json, const SeriesComparison& comparison) {
     json = {{"series", comparison.series},
             {"differs_in", comparison.differs_in},
             {"same_size", comparison.same_size},
@@ -87,8 +88,8 @@ bool matches(Store& store, const Series& series, const ReportQuery& query) {
 const SeriesSummary* choose(Store& store, const std::vector<SeriesSummary>& all,
                             const ReportQuery& query, const Size& usual_size) {
     const auto merit = [&](const SeriesSummary& each) {
-        return std::tuple(each.current, each.series.verdict.has_value(), !each.imported(),
-                          each.series.key.size == usual_size);
+        return std::tuple(each.current, !each.draft, each.series.verdict.has_value(),
+                          !each.imported(), each.series.key.size == usual_size);
     };
     const SeriesSummary* chosen = nullptr;
     for (const SeriesSummary& each : all) {
@@ -135,8 +136,9 @@ std::vector<Trial> ties(Store& store, const SeriesSummary& summary) {
 
 /// Comparing is a third of a large report's work, so there it has a thread and a connection of its
 /// own, and may see trials that came after the rest was read.
-std::future<std::vector<Comparison>> start_comparing(Store& store, const SeriesSummary& summary,
-                                                     const std::vector<SeriesSummary>& all) {
+std::future<std::vector<SeriesComparison>> start_comparing(Store& store,
+                                                           const SeriesSummary& summary,
+                                                           const std::vector<SeriesSummary>& all) {
     constexpr std::int64_t large_trial_count = 10'000;
     // With a rollback journal, a writer would wait for the first connection and the second for it.
     if (all.size() == 1 || summary.series.trial_count < large_trial_count ||
@@ -186,14 +188,18 @@ Json report_document(Store& store, const ReportQuery& query) {
         spec = store.kernel_version(entry.name, chosen->series.key.kernel_hash);
         private_source = private_source || (spec && spec->private_source);
     }
+    Json analysis;
+    if (chosen != nullptr) {
+        analysis = analyse(store, *chosen, all, spec, private_source);
+        analysis["last_version"] = last_version_json(store, entry.name, chosen->series.key);
+    }
     return {{"kernel",
              {{"name", entry.name},
               {"description", description},
               {"has_spec", entry.has_spec},
               {"private_source", private_source}}},
             {"series", all},
-            {"analysis",
-             chosen != nullptr ? analyse(store, *chosen, all, spec, private_source) : Json()}};
+            {"analysis", std::move(analysis)}};
 }
 
 }  // namespace warpfit

@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <functional>
 #include <tuple>
+
+#include "store/versions.hpp"
 
 namespace warpfit {
 namespace {
@@ -22,13 +26,16 @@ std::string why_stale(const Series& series, const std::optional<DeviceInfo>& dev
     return "";
 }
 
-SeriesSummary summarize_one(Store& store, const Series& series, bool current) {
+SeriesSummary summarize_one(Store& store, const Series& series, bool latest, bool draft) {
+    const bool current = latest && !draft;
     const auto device = store.device(series.key.device_key);
     SeriesSummary summary{
         .series = series,
         .device = device ? device->device_class : parse_device_key(series.key.device_key),
         .current = current,
+        .draft = draft,
         .stale = current ? why_stale(series, device)
+                 : draft ? "This is a draft, so it is not what others are served."
                          : "The kernel has changed since, so this result is no longer served."};
     if (const auto& verdict = series.verdict) {
         summary.best = store.trial(series.id, verdict->winner);
@@ -72,14 +79,16 @@ std::optional<Gain> gain(const std::optional<Trial>& faster, const std::optional
 
 std::vector<SeriesSummary> summarize(Store& store, const std::string& kernel) {
     std::vector<SeriesSummary> summaries;
-    const std::vector<std::string> versions = store.kernel_versions(kernel);
-    for (const std::string& hash : versions) {
-        for (const Series& series : store.series_of(hash)) {
+    const std::vector<KernelVersion> versions = versions_of(store, kernel);
+    for (const KernelVersion& version : versions) {
+        for (const Series& series : store.series_of(version.hash)) {
             if (series.trial_count > 0) {
-                summaries.push_back(summarize_one(store, series, hash == versions.front()));
+                summaries.push_back(summarize_one(store, series, &version == &versions.front(),
+                                                  version.draft || is_draft(series.key)));
             }
         }
     }
+    std::ranges::stable_partition(summaries, std::not_fn(&SeriesSummary::draft));
     return summaries;
 }
 

@@ -25,7 +25,8 @@ std::optional<Gain> gain(const std::optional<Trial>& faster, const std::optional
 struct SeriesSummary {
     Series series;
     DeviceClass device;
-    bool current = true;  ///< It is of the kernel's current version.
+    bool current = true;  ///< It is of the kernel's current version, and no draft.
+    bool draft = false;   ///< Its version is a draft, or it is a draft series.
     std::string stale;    ///< Why it should be swept again, as a sentence; empty if it need not.
     /// The verdict's winner or, before there is one, the fastest trial so far.
     std::optional<Trial> best;
@@ -36,7 +37,7 @@ struct SeriesSummary {
 };
 
 /// The series that have trials, of all versions of a kernel: the current version first, and within
-/// a version the most recently concluded.
+/// a version the most recently concluded. Drafts come last.
 std::vector<SeriesSummary> summarize(Store& store, const std::string& kernel);
 
 /// Whether times of the two may be ranked against each other.

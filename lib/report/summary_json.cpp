@@ -26,6 +26,7 @@ void to_json(Json& json, const SeriesSummary& summary) {
     json = {{"id", series.id},
             {"version", series.key.kernel_hash},
             {"current", summary.current},
+            {"draft", summary.draft},
             {"device",
              {{"key", series.key.device_key},
               {"name", summary.device.model},

@@ -13,7 +13,8 @@ namespace {
 constexpr std::string_view select_entries = R"(
     SELECT name, hash, spec IS NOT NULL, registered_at,
            (SELECT count(*) FROM kernel_versions WHERE name = kernels.name),
-           (SELECT sum(trial_count) FROM series WHERE kernel_hash = kernels.hash)
+           (SELECT sum(trial_count) FROM series WHERE kernel_hash = kernels.hash), draft,
+           (SELECT sum(draft) FROM kernel_versions WHERE name = kernels.name)
     FROM kernels JOIN kernel_versions USING (name, hash))";
 
 KernelEntry read_entry(const Rows& row) {
@@ -22,7 +23,9 @@ KernelEntry read_entry(const Rows& row) {
             .has_spec = row.integer(2) != 0,
             .registered_at = row.integer(3),
             .version_count = row.integer(4),
-            .trial_count = row.integer(5)};
+            .trial_count = row.integer(5),
+            .draft = row.integer(6) != 0,
+            .draft_count = row.integer(7)};
 }
 
 std::string hash_of_files(const SpecFiles& files) {
@@ -37,6 +40,8 @@ std::string hash_of_files(const SpecFiles& files) {
     return hasher.hash();
 }
 
+}  // namespace
+
 void make_current(Store& store, const std::string& name, const std::string& hash) {
     store.database().execute(
         "INSERT INTO kernels (name, hash) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET hash = ?2",
@@ -44,7 +49,7 @@ void make_current(Store& store, const std::string& name, const std::string& hash
     store.raise_revision(hash);
 }
 
-void put_version(Database& database, const Spec& spec, const std::string& files_hash) {
+void put_version(Database& database, const Spec& spec, bool draft) {
     std::string defines;
     for (const Tunable& tunable : spec.tunables) {
         defines += tunable.is_define ? (defines.empty() ? "" : ",") + tunable.name : "";
@@ -54,8 +59,9 @@ void put_version(Database& database, const Spec& spec, const std::string& files_
                          spec.hash) > 0;
     database.execute(
         "INSERT INTO kernel_versions (name, hash, registered_at, defines, content_hash, origin,"
-        " spec) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        spec.name, spec.hash, unix_now(), defines, files_hash, spec.files.origin, spec.files.text);
+        " spec, draft) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        spec.name, spec.hash, unix_now(), defines, hash_of_files(spec.files), spec.files.origin,
+        spec.files.text, draft);
     const std::int64_t version = database.last_inserted_id();
     for (const auto& [path, bytes] : spec.files.files) {
         const std::string hash = content_hash(bytes);
@@ -73,35 +79,51 @@ void put_version(Database& database, const Spec& spec, const std::string& files_
     }
 }
 
-}  // namespace
-
 void delete_unused_contents(Database& database) {
     database.execute(
         "DELETE FROM contents WHERE hash NOT IN"
         " (SELECT hash FROM kernel_files WHERE linked_path IS NULL)");
 }
 
-void Store::put_kernel(const Spec& spec, std::optional<std::int64_t> asked_at_us) {
+void Store::put_kernel(const Spec& spec, std::optional<std::int64_t> asked_at_us,
+                       const Label& label) {
     const std::string files_hash = hash_of_files(spec.files);
     Transaction transaction(*this);
     const std::int64_t asked = asked_at_us ? *asked_at_us : request_time(spec.name);
-    // A version that only has imported results gives way to any spec.
-    if (database_->integer("SELECT 1 FROM kernels JOIN kernel_versions USING (name, hash)"
-                           " WHERE name = ? AND asked_at_us > ? AND spec IS NOT NULL",
+    // A draft, or a version that only has imported results, gives way to any spec.
+    if (asked == 0 ||
+        database_->integer("SELECT 1 FROM kernels JOIN kernel_versions USING (name, hash)"
+                           " WHERE name = ? AND asked_at_us > ? AND spec IS NOT NULL AND NOT draft",
                            spec.name, asked)) {
-        if (!database_->integer(
-                "SELECT 1 FROM kernel_versions WHERE name = ? AND hash = ? AND spec IS NOT NULL",
-                spec.name, spec.hash)) {
-            put_version(*database_, spec, files_hash);
-        }
+        put_draft(spec, label);
     } else {
         if (!database_->integer("SELECT 1 FROM kernels JOIN kernel_versions USING (name, hash)"
-                                " WHERE name = ? AND hash = ? AND content_hash = ?",
+                                " WHERE name = ? AND hash = ? AND content_hash = ? AND NOT draft",
                                 spec.name, spec.hash, files_hash)) {
             make_current(*this, spec.name, spec.hash);
-            put_version(*database_, spec, files_hash);
+            put_version(*database_, spec, /*draft=*/false);
+            record_change(*database_, spec.name,
+                          {ChangeKind::registered, spec.hash, unix_now(), label});
         }
         database_->execute("UPDATE kernels SET asked_at_us = ? WHERE name = ?", asked, spec.name);
+    }
+    transaction.commit();
+}
+
+void Store::put_draft(const Spec& spec, const Label& label) {
+    const std::string files_hash = hash_of_files(spec.files);
+    Transaction transaction(*this);
+    if (!database_->integer("SELECT 1 FROM kernel_versions WHERE name = ? AND hash = ?"
+                            " AND spec IS NOT NULL AND (content_hash = ? OR NOT draft)",
+                            spec.name, spec.hash, files_hash)) {
+        if (!database_->integer("SELECT 1 FROM kernels JOIN kernel_versions USING (name, hash)"
+                                " WHERE name = ? AND spec IS NOT NULL AND NOT draft",
+                                spec.name)) {
+            make_current(*this, spec.name, spec.hash);
+        }
+        put_version(*database_, spec, /*draft=*/true);
+        raise_revision(spec.hash);
+        record_change(*database_, spec.name, {ChangeKind::drafted, spec.hash, unix_now(), label});
     }
     transaction.commit();
 }
@@ -166,11 +188,8 @@ std::optional<SpecFiles> Store::kernel_files(const std::string& name, const std:
 
 std::vector<std::string> Store::kernel_versions(const std::string& name) {
     std::vector<std::string> hashes;
-    for (Rows row = database_->query("SELECT v.hash FROM kernel_versions v JOIN kernels k USING"
-                                     " (name) WHERE name = ? ORDER BY v.hash != k.hash, id DESC",
-                                     name);
-         row.next();) {
-        hashes.push_back(row.text(0));
+    for (KernelVersion& version : versions_of(*this, name)) {
+        hashes.push_back(std::move(version.hash));
     }
     return hashes;
 }
@@ -207,8 +226,10 @@ std::int64_t Store::revision(const std::string& name) {
 void Store::raise_revision(const std::string& kernel_hash) {
     // Caches compare revisions. A plain counter could repeat one after a deletion or a restored
     // backup, so the revision follows the clock.
-    database_->execute("UPDATE kernels SET revision = max(revision + 1, ?) WHERE hash = ?",
-                       unix_now_us(), kernel_hash);
+    database_->execute(
+        "UPDATE kernels SET revision = max(revision + 1, ?1) WHERE hash = ?2"
+        " OR name IN (SELECT name FROM kernel_versions WHERE hash = ?2)",
+        unix_now_us(), kernel_hash);
 }
 
 }  // namespace warpfit

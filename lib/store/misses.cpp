@@ -12,7 +12,8 @@ namespace {
 /// Of the row `m` of misses and the row `k` of its kernel: the size has no winner yet.
 constexpr std::string_view miss_is_open =
     "NOT EXISTS (SELECT 1 FROM series s WHERE kernel_hash = k.hash AND s.device_key = m.device_key"
-    " AND s.size = m.size AND verdict IS NOT NULL AND imported_from = '')";
+    " AND s.size = m.size AND verdict IS NOT NULL AND imported_from = ''"
+    " AND data NOT LIKE 'draft:%')";
 
 template <class... Values>
 std::vector<Miss> select_misses(Store& store, std::string_view rest, const Values&... values) {

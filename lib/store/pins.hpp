@@ -23,12 +23,14 @@ struct Pin {
     Config config;
     std::int64_t pinned_at = 0;
     std::optional<std::int64_t> unpinned_at;  ///< None while it holds.
+    Label pinned_by;
+    Label unpinned_by;
 };
 
 /// Ends any pin of the same scope.
-void put_pin(Store& store, const PinScope& scope, const Config& config);
+void put_pin(Store& store, const PinScope& scope, const Config& config, const Label& label = {});
 /// False if there was none.
-bool end_pin(Store& store, const PinScope& scope);
+bool end_pin(Store& store, const PinScope& scope, const Label& label = {});
 /// Present and past pins for any size, the latest first.
 std::vector<Pin> pins_of(Store& store, const PinScope& scope);
 

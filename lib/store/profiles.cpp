@@ -5,13 +5,12 @@
 namespace warpfit {
 
 std::int64_t put_profile(Store& store, const std::string& command, const std::string& document) {
-    constexpr int max_kept = 1000;
     Database& database = store.database();
     Transaction transaction(store);
     database.execute("INSERT INTO profiles (command, recorded_at, document) VALUES (?, ?, ?)",
                      command, unix_now(), document);
     const std::int64_t id = database.last_inserted_id();
-    database.execute("DELETE FROM profiles WHERE id <= ?", id - max_kept);
+    database.execute("DELETE FROM profiles WHERE id <= ?", id - max_stored_profiles);
     transaction.commit();
     return id;
 }

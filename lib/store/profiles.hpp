@@ -4,6 +4,8 @@
 
 namespace warpfit {
 
+constexpr std::int64_t max_stored_profiles = 1000;
+
 /// What `warpfit profile` found in one run of a program.
 struct StoredProfile {
     std::int64_t id = 0;
@@ -12,7 +14,7 @@ struct StoredProfile {
     std::string document;  ///< JSON; empty in a list.
 };
 
-/// Returns its id. The latest 1,000 are kept.
+/// Returns its id. Beyond `max_stored_profiles`, the earliest are dropped.
 std::int64_t put_profile(Store& store, const std::string& command, const std::string& document);
 /// Throws NotFound.
 StoredProfile find_profile(Store& store, std::int64_t id);

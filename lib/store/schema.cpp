@@ -295,6 +295,29 @@ CREATE TRIGGER count_trial AFTER INSERT ON trials BEGIN
 END;
 )sql";
 
+// A label is the JSON of a Label.
+constexpr const char* version_3 = R"sql(
+-- A draft has never been its name's served version. See versions.hpp.
+ALTER TABLE kernel_versions ADD COLUMN draft INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sweeps ADD COLUMN draft INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sweeps ADD COLUMN kernel_hash TEXT NOT NULL DEFAULT '';
+ALTER TABLE sweeps ADD COLUMN label TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE verdicts ADD COLUMN label TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE pins ADD COLUMN pinned_by TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE pins ADD COLUMN unpinned_by TEXT NOT NULL DEFAULT '{}';
+
+-- Its rows outlive their kernel, so that they can tell who deleted it.
+CREATE TABLE version_changes (
+    id INTEGER PRIMARY KEY,
+    kernel TEXT NOT NULL,
+    kernel_hash TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    changed_at INTEGER NOT NULL,
+    label TEXT NOT NULL
+);
+CREATE INDEX version_changes_by_kernel ON version_changes (kernel);
+)sql";
+
 std::string_view bytes_of(sqlite3_value* value) {
     const auto* bytes = static_cast<const char*>(sqlite3_value_blob(value));
     return {bytes, static_cast<std::size_t>(sqlite3_value_bytes(value))};
@@ -325,7 +348,7 @@ void define_migration_functions(sqlite3* connection) {
 }
 
 std::span<const char* const> schema_migrations() {
-    static constexpr std::array scripts = {version_1, version_2};
+    static constexpr std::array scripts = {version_1, version_2, version_3};
     return scripts;
 }
 

@@ -7,7 +7,7 @@ namespace {
 // Both lists start with the columns that read_verdict() takes.
 const std::string select_verdicts =
     "SELECT winner, baseline, occupancy_pick, concluded_at, driver_version, compiler_version,"
-    " notes, winner_us, baseline_us FROM verdicts ";
+    " notes, winner_us, baseline_us, label FROM verdicts ";
 const std::string select_series =
     "SELECT winner, baseline, occupancy_pick, concluded_at, driver_version, compiler_version,"
     " notes, series.id, kernel_hash, device_key, size, objective, timer, cache, data, trial_count,"
@@ -84,26 +84,47 @@ std::vector<Series> Store::series_of(const std::string& kernel_hash) {
     return all;
 }
 
-void Store::conclude(std::int64_t series_id, const std::vector<Trial>& trials,
-                     const Verdict& verdict) {
-    Transaction transaction(*this);
-    database_->execute(
-        "UPDATE trials SET finalist = 0, tied = 0 WHERE series = ? AND (finalist OR tied)",
-        series_id);
-    put_trials(series_id, trials);
-    const std::optional<Trial> winner = trial(series_id, verdict.winner);
+std::int64_t write_verdict(Database& database, std::int64_t series, const PastVerdict& past,
+                           bool superseded) {
+    const Verdict& verdict = past.verdict;
     const auto& pick = verdict.occupancy_pick;
-    database_->execute(
-        "INSERT INTO verdicts (series, concluded_at, winner, baseline, occupancy_pick, winner_us,"
-        " baseline_us, driver_version, compiler_version, notes)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        series_id, unix_now(), record_text(verdict.winner), record_text(verdict.baseline),
-        pick ? std::optional(record_text(*pick)) : std::nullopt, time_of(winner),
-        time_of(trial(series_id, verdict.baseline)), winner ? winner->driver_version : "",
-        winner ? winner->compiler_version : "", record_text(verdict.notes));
-    database_->execute("UPDATE series SET verdict = ? WHERE id = ?", database_->last_inserted_id(),
-                       series_id);
-    raise_revision(series(series_id).value().key.kernel_hash);
+    database.execute(
+        "INSERT INTO verdicts (id, series, concluded_at, winner, baseline, occupancy_pick,"
+        " winner_us, baseline_us, driver_version, compiler_version, notes, label)"
+        " VALUES (iif(?, (SELECT min(id) - 1 FROM verdicts), NULL), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "?)",
+        superseded, series, past.concluded_at, record_text(verdict.winner),
+        record_text(verdict.baseline), pick ? std::optional(record_text(*pick)) : std::nullopt,
+        past.winner_us, past.baseline_us, past.driver_version, past.compiler_version,
+        record_text(verdict.notes), record_text(past.label));
+    return database.last_inserted_id();
+}
+
+void replace_finalists(Store& store, std::int64_t series, const std::vector<Trial>& trials) {
+    store.database().execute(
+        "UPDATE trials SET finalist = 0, tied = 0 WHERE series = ? AND (finalist OR tied)", series);
+    store.put_trials(series, trials);
+}
+
+void enforce_verdict(Store& store, std::int64_t series, std::int64_t verdict) {
+    store.database().execute("UPDATE series SET verdict = ? WHERE id = ?", verdict, series);
+    store.raise_revision(store.series(series).value().key.kernel_hash);
+}
+
+void Store::conclude(std::int64_t series, const std::vector<Trial>& trials, const Verdict& verdict,
+                     const Label& label) {
+    Transaction transaction(*this);
+    replace_finalists(*this, series, trials);
+    const std::optional<Trial> winner = trial(series, verdict.winner);
+    const PastVerdict reached{verdict,
+                              unix_now(),
+                              time_of(winner),
+                              time_of(trial(series, verdict.baseline)),
+                              winner ? winner->driver_version : "",
+                              winner ? winner->compiler_version : "",
+                              label};
+    enforce_verdict(*this, series,
+                    write_verdict(*database_, series, reached, /*superseded=*/false));
     transaction.commit();
 }
 
@@ -114,7 +135,7 @@ std::vector<PastVerdict> Store::verdict_history(std::int64_t series) {
         history.push_back({read_verdict(row), row.integer(3),
                            row.is_null(7) ? std::nullopt : std::optional(row.real(7)),
                            row.is_null(8) ? std::nullopt : std::optional(row.real(8)), row.text(4),
-                           row.text(5)});
+                           row.text(5), read_record<Label>(row, 9)});
     }
     return history;
 }

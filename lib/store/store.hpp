@@ -14,6 +14,7 @@
 #include "core/trial.hpp"
 #include "core/variant.hpp"
 #include "spec/spec.hpp"
+#include "store/label.hpp"
 
 namespace warpfit {
 
@@ -58,6 +59,7 @@ struct PastVerdict {
     std::optional<double> baseline_us;
     std::string driver_version;
     std::string compiler_version;
+    Label label;  ///< Of its sweep.
 };
 
 /// A kernel's name and current version.
@@ -68,6 +70,9 @@ struct KernelEntry {
     std::int64_t registered_at = 0;
     std::int64_t version_count = 0;
     std::int64_t trial_count = 0;  ///< Of the current version.
+    /// No version is served yet, and the latest draft stands in as the current one.
+    bool draft = false;
+    std::int64_t draft_count = 0;
 };
 
 /// The SQLite database. One thread uses a Store at a time; any number of them, in any number of
@@ -95,8 +100,12 @@ public:
     /// Makes this spec the current version of its name. Earlier versions keep their trials.
     ///
     /// A sweep puts its spec long after it was asked for, and gives the request_time() of that
-    /// moment. If a version has been asked for since, that one stays current.
-    void put_kernel(const Spec& spec, std::optional<std::int64_t> asked_at_us = std::nullopt);
+    /// moment. If a version has been asked for since, that one stays current, and this one is a
+    /// draft. So it is with a time of 0.
+    void put_kernel(const Spec& spec, std::optional<std::int64_t> asked_at_us = std::nullopt,
+                    const Label& label = {});
+    /// Adds this spec as a version that is not served. One that has been served is left as it is.
+    void put_draft(const Spec& spec, const Label& label = {});
     /// The time in microseconds, but later than the request for the name's current version even if
     /// the clock was set back.
     std::int64_t request_time(const std::string& name);
@@ -120,7 +129,7 @@ public:
     /// new spec, verdict, variant or device, or a replaced trial in a series that has a verdict.
     /// Trials that a sweep adds count when it concludes. One index lookup; 0 for an unknown name.
     std::int64_t revision(const std::string& name);
-    /// Raises the revision of every name whose current version this is.
+    /// Raises the revision of every name that has this version.
     void raise_revision(const std::string& kernel_hash);
 
     void put_device(const DeviceInfo& device);
@@ -155,7 +164,8 @@ public:
 
     /// In one transaction: clears `finalist` and `tied` throughout the series, puts these trials,
     /// and adds the verdict to the series' history.
-    void conclude(std::int64_t series, const std::vector<Trial>& trials, const Verdict& verdict);
+    void conclude(std::int64_t series, const std::vector<Trial>& trials, const Verdict& verdict,
+                  const Label& label = {});
     /// The latest first.
     std::vector<PastVerdict> verdict_history(std::int64_t series);
 

@@ -25,7 +25,8 @@ std::vector<QueuedSweep> select_sweeps(Store& store, std::string_view condition,
                                        const Values&... values) {
     const std::string sql = fmt::format(
         "SELECT id, kernel, device_key, request, priority, origin, state, queued_at, started_at, "
-        "finished_at, error, bad_input, asked_at_us FROM sweeps WHERE {}",
+        "finished_at, error, bad_input, asked_at_us, kernel_hash, draft, label FROM sweeps WHERE "
+        "{}",
         condition);
     std::vector<QueuedSweep> sweeps;
     for (auto row = store.database().query(sql, values...); row.next();) {
@@ -36,7 +37,8 @@ std::vector<QueuedSweep> select_sweeps(Store& store, std::string_view condition,
                           read_sweep_request(Field::parse_request(row.view(3))), row.integer(4),
                           parse_name<SweepOrigin>("origin", row.text(5), sweep_origin_names),
                           parse_sweep_state(row.text(6)), row.integer(7), moment(8), moment(9),
-                          row.text(10), row.integer(11) != 0, row.integer(12)});
+                          row.text(10), row.integer(11) != 0, row.integer(12), row.text(13),
+                          row.integer(14) != 0, read_record<Label>(row, 15)});
     }
     return sweeps;
 }
@@ -60,11 +62,13 @@ std::int64_t queue_sweep(Store& store, const QueuedSweep& sweep, const SpecFiles
     Database& database = store.database();
     database.execute(
         "INSERT INTO sweeps (kernel, device_key, request, upload, priority, origin, state, "
-        "queued_at, asked_at_us) VALUES (?, ?, ?, ?, ?, ?, 'queued', ?, ?)",
+        "queued_at, asked_at_us, kernel_hash, draft, label) "
+        "VALUES (?, ?, ?, ?, ?, ?, 'queued', ?, ?, ?, ?, ?)",
         sweep.kernel, sweep.device_key, record_text(sweep.request),
         upload != nullptr ? std::optional(Blob{packed}) : std::nullopt, sweep.priority,
         to_string(sweep.origin), unix_now(),
-        upload != nullptr ? store.request_time(sweep.kernel) : 0);
+        upload != nullptr ? store.request_time(sweep.kernel) : 0, sweep.hash, sweep.draft,
+        record_text(sweep.label));
     return database.last_inserted_id();
 }
 

@@ -32,6 +32,9 @@ struct QueuedSweep {
     /// For Store::put_kernel(). queue_sweep() sets it for an upload; with 0, a sweep of the
     /// registered spec never changes which version is current.
     std::int64_t asked_at_us = 0;
+    std::string hash;    ///< Of the version; empty for whichever is current when it starts.
+    bool draft = false;  ///< It changes nothing that others are served.
+    Label label;
 };
 
 /// Returns its id. With an `upload`, that is swept in place of the registered spec.

@@ -147,6 +147,9 @@ httplib::Request request_of(const Endpoint& endpoint, const HttpCall& call) {
     if (!call.if_none_match.empty()) {
         request.set_header("If-None-Match", call.if_none_match);
     }
+    if (!call.label.empty()) {
+        request.set_header("Warpfit-Label", call.label);
+    }
     return request;
 }
 

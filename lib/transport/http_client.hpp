@@ -19,6 +19,7 @@ struct HttpCall {
     std::string body_file;
     std::string body_file_type;
     std::string if_none_match;
+    std::string label;  ///< The value of the header `Warpfit-Label`, if any.
     /// Bounds connecting, and then the whole exchange.
     std::chrono::milliseconds timeout = std::chrono::seconds(30);
     std::size_t max_reply_bytes = std::size_t{256} << 20;

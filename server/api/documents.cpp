@@ -10,14 +10,17 @@ void to_json(Json& json, const KernelEntry& kernel) {
             {"has_spec", kernel.has_spec},
             {"registered_at", kernel.registered_at},
             {"version_count", kernel.version_count},
-            {"trial_count", kernel.trial_count}};
+            {"trial_count", kernel.trial_count},
+            {"draft", kernel.draft},
+            {"draft_count", kernel.draft_count}};
 }
 
 void to_json(Json& json, const VersionContents& version) {
     json = {{"hash", version.hash},
             {"trials", version.trials},
             {"pins", version.pins},
-            {"imported", version.imported}};
+            {"imported", version.imported},
+            {"draft", version.draft}};
 }
 
 Json deletion_json(const Deleted& deleted, bool with_lists) {
@@ -35,6 +38,9 @@ Json deletion_json(const Deleted& deleted, bool with_lists) {
 void to_json(Json& json, const QueuedSweep& sweep) {
     json = {{"id", sweep.id},
             {"kernel", sweep.kernel},
+            {"hash", sweep.hash.empty() ? Json() : Json(sweep.hash)},
+            {"draft", sweep.draft},
+            {"by", sweep.label},
             {"device_key", sweep.device_key},
             {"request", sweep.request},
             {"priority", sweep.priority},
@@ -56,6 +62,9 @@ void to_json(Json& json, const StoredProfile& profile) {
 
 void to_json(Json& json, const Merged& merged) {
     json = {{"trials", merged.trials}, {"verdicts", merged.verdicts}};
+    if (!merged.not_current.empty()) {
+        json["not_current"] = merged.not_current;
+    }
 }
 
 }  // namespace warpfit

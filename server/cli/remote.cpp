@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "api/label_header.hpp"
 #include "api/upload.hpp"
 #include "base/text.hpp"
 #include "check/spec_check.hpp"
@@ -76,11 +77,17 @@ std::string call_daemon_for_bytes(const Globals& globals, const std::string& met
                                           .max_reply_bytes = std::size_t{1} << 30});
 }
 
-Json merge_remotely(const Globals& globals, const std::filesystem::path& backup) {
+Json merge_remotely(const Globals& globals, const std::filesystem::path& backup,
+                    const MergeOptions& options) {
+    // Older daemons refuse the parameter, and do what its default does.
+    const std::string query = options.current == MergedCurrent::newer
+                                  ? ""
+                                  : fmt::format("?current={}", to_string(options.current));
     return parse_json(exchange_with_daemon(globals, {.method = "POST",
-                                                     .target = "/v1/merges",
+                                                     .target = "/v1/merges" + query,
                                                      .body_file = backup,
                                                      .body_file_type = store_media_type,
+                                                     .label = label_header(options.label),
                                                      .timeout = 1h}),
                       "the reply of " + globals.server);
 }
@@ -88,6 +95,16 @@ Json merge_remotely(const Globals& globals, const std::filesystem::path& backup)
 Json call_daemon(const Globals& globals, const std::string& method, const std::string& target,
                  const Json& body) {
     return parse_json(call_daemon_for_bytes(globals, method, target, body),
+                      "the reply of " + globals.server);
+}
+
+Json ask_daemon(const Globals& globals, const Label& label, const std::string& method,
+                const std::string& target, const Json& body) {
+    return parse_json(exchange_with_daemon(globals, {.method = method,
+                                                     .target = target,
+                                                     .body = body.is_null() ? "" : dump_json(body),
+                                                     .label = label_header(label),
+                                                     .timeout = 2min}),
                       "the reply of " + globals.server);
 }
 
@@ -106,25 +123,32 @@ Json all_pages(const Globals& globals, const std::string& list) {
 
 std::string kernel_target(const std::string& name) { return "/v1/kernels/" + url_encode(name); }
 
-Json register_remotely(const Globals& globals, const Spec& spec) {
+std::string hash_query(const std::string& version) {
+    return version.empty() ? "" : "&hash=" + url_encode(version);
+}
+
+Json register_remotely(const Globals& globals, const Spec& spec, const Label& label) {
     refuse_capture(spec);
-    return call_daemon(globals, "PUT", kernel_target(spec.name), upload_json(spec.files));
+    return ask_daemon(globals, label, "PUT", kernel_target(spec.name), upload_json(spec.files));
 }
 
 std::vector<DeviceInfo> remote_devices(const Globals& globals) {
     return call_daemon(globals, "GET", "/v1/devices").at("devices");
 }
 
-SweepResult run_remote_sweep(const Globals& globals, const Spec& spec, const SweepRequest& request,
-                             std::int64_t priority,
-                             const std::function<void(const SweepProgress&)>& on_progress,
-                             const std::stop_token& stop) {
+SweepOutcome run_remote_sweep(const Globals& globals, const Spec& spec, const SweepRequest& request,
+                              const QueueOrder& order,
+                              const std::function<void(const SweepProgress&)>& on_progress,
+                              const std::stop_token& stop) {
     refuse_capture(spec);
     // One call, so that a wrong request registers nothing.
-    Json order = request;
-    order["priority"] = priority;
-    order["upload"] = upload_json(spec.files);
-    Json sweep = call_daemon(globals, "POST", "/v1/sweeps", order);
+    Json body = request;
+    body["priority"] = order.priority;
+    body["upload"] = upload_json(spec.files);
+    if (order.draft) {
+        body["draft"] = true;
+    }
+    Json sweep = ask_daemon(globals, order.label, "POST", "/v1/sweeps", body);
     const std::string target = fmt::format("/v1/sweeps/{}", sweep.at("id").get<std::int64_t>());
     bool cancelled = false;
     while (sweep.at("finished_at").is_null()) {
@@ -135,22 +159,28 @@ SweepResult run_remote_sweep(const Globals& globals, const Spec& spec, const Swe
         }
         std::this_thread::sleep_for(100ms);
         const bool cancel = stop.stop_requested() && !std::exchange(cancelled, true);
-        sweep = cancel ? call_daemon(globals, "DELETE", target) : poll(globals, target, stop);
+        sweep = cancel ? ask_daemon(globals, order.label, "DELETE", target)
+                       : poll(globals, target, stop);
     }
     if (sweep.at("bad_input").get<bool>()) {
         throw InputError(sweep.at("error").get<std::string>());
     }
     try {
-        return call_daemon(globals, "GET", target + "/result");
+        const Json document = call_daemon(globals, "GET", target + "/result");
+        SweepOutcome outcome{document.get<SweepResult>()};
+        for (const Json& at_size : document.at("results")) {
+            outcome.last_versions.push_back(at_size.value("last_version", Json()));
+        }
+        return outcome;
     } catch (const NotFound&) {
         if (sweep.at("state") != "cancelled") {
             throw Failure(sweep.at("error").get<std::string>());
         }
-        return {
-            .kernel = spec.name,
-            .device = {.id = request.device,
-                       .device_class = parse_device_key(sweep.at("device_key").get<std::string>())},
-            .stopped = true};
+        return {{.kernel = spec.name,
+                 .device = {.id = request.device,
+                            .device_class =
+                                parse_device_key(sweep.at("device_key").get<std::string>())},
+                 .stopped = true}};
     }
 }
 

@@ -95,7 +95,7 @@ Merged merge_shards(const Job& job, Store& into) {
     for (std::size_t task = 0; task < job.task_count(); ++task) {
         if (job.is_done(std::to_string(task))) {
             Store shard(job.store_file(std::to_string(task)));
-            merged.trials += merge_store(into, shard, false).trials;
+            merged.trials += merge_store(into, shard, {.with_verdicts = false}).trials;
         }
     }
     return merged;

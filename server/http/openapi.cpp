@@ -44,6 +44,11 @@ Json parameters(const Route& route) {
                         {"required", parameter.required},
                         {"schema", {{"type", parameter.type}}}});
     }
+    if (route.permission == Permission::write) {
+        list.push_back({{"name", "Warpfit-Label"},
+                        {"in", "header"},
+                        {"content", content("application/json", R"({"$ref": "Label"})")}});
+    }
     return list;
 }
 

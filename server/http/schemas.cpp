@@ -27,10 +27,15 @@ const char* shared_schemas() {
     "launch": {"type": "object", "properties": {
         "grid": {"$ref": "Dim3"}, "block": {"$ref": "Dim3"}, "shared_bytes": {"type": "integer"}}}}},
 "TrialOrNull": {"oneOf": [{"$ref": "Trial"}, {"type": "null"}]},
+"Label": {"type": "object", "description": "Who asked for a change, as the request claimed",
+    "properties": {"user": {"type": "string"}, "host": {"type": "string"},
+    "commit": {"type": "string"}, "note": {"type": "string"}}},
 "Kernel": {"type": "object", "required": ["name", "hash", "has_spec"], "properties": {
     "name": {"type": "string"}, "hash": {"type": "string"},
     "has_spec": {"type": "boolean", "description": "False if it has only imported results"},
     "registered_at": {"type": "integer", "description": "Unix seconds"},
+    "draft": {"type": "boolean", "description": "It has only drafts, so none is served"},
+    "draft_count": {"type": "integer"},
     "version_count": {"type": "integer"}, "trial_count": {"type": "integer"}}},
 "KernelUpload": {"type": "object", "required": ["spec"], "additionalProperties": false,
     "properties": {
@@ -61,6 +66,7 @@ const char* shared_schemas() {
     "id": {"type": "integer"}, "kernel": {"type": "string"}, "device_key": {"type": "string"},
     "state": {"enum": ["queued", "running", "cancelling", "done", "failed", "cancelled"]},
     "origin": {"enum": ["user", "recheck", "auto_tune"]}, "priority": {"type": "integer"},
+    "hash": {"type": ["string", "null"]}, "draft": {"type": "boolean"}, "by": {"$ref": "Label"},
     "request": {"type": "object"}, "error": {"type": "string"},
     "bad_input": {"type": "boolean", "description": "It failed because the spec is wrong"},
     "queued_at": {"type": "integer"}, "started_at": {"type": ["integer", "null"]},
@@ -76,6 +82,7 @@ const char* shared_schemas() {
         "type": "object", "required": ["size", "best", "default", "trials"], "properties": {
         "size": {"$ref": "Size"}, "best": {"$ref": "TrialOrNull"},
         "default": {"$ref": "TrialOrNull"}, "occupancy_pick": {"$ref": "TrialOrNull"},
+        "last_version": {"type": ["object", "null"], "description": "Its winner, compared"},
         "timer": {"type": "string"}, "cache": {"enum": ["warm", "cold"]},
         "trials": {"type": "array", "items": {"$ref": "Trial"}}}}}}}
 })json";

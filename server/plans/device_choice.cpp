@@ -4,14 +4,16 @@
 
 #include "base/text.hpp"
 #include "plans/stored_table.hpp"
+#include "store/versions.hpp"
 
 namespace warpfit {
 
-std::string device_key_for(Store& store, const std::string& kernel, const std::string& given) {
+std::string device_key_for(Store& store, const std::string& kernel, const std::string& given,
+                           const std::string& version) {
     if (given.find('/') != std::string::npos) {
         return parse_device_key(given).key();
     }
-    const Spec spec = store.kernel(kernel);
+    const Spec spec = spec_of_version(store, kernel, version);
     std::vector<std::string> keys = tuned_devices(store, spec.hash);
     for (const DeviceInfo& device : store.devices()) {
         keys.push_back(device.device_class.key());

@@ -19,6 +19,7 @@ PinScope scope_of(const Spec& spec, const PinTarget& target) {
 
 Json scope_json(const PinScope& scope) {
     return {{"kernel", scope.kernel},
+            {"hash", scope.kernel_hash},
             {"device", scope.device_key},
             {"size", scope.size ? Json(*scope.size) : Json()}};
 }
@@ -80,15 +81,15 @@ bool check_trials(Store& store, const Spec& spec, const PinScope& scope, const C
 
 }  // namespace
 
-Json pin_config(Store& store, const PinTarget& target, const Config& given) {
+Json pin_config(Store& store, const PinTarget& target, const Config& given, const Label& label) {
     Transaction transaction(store);
-    const Spec spec = store.kernel(target.kernel);
+    const Spec spec = served_spec(store, target.kernel, target.version);
     const PinScope scope = scope_of(spec, target);
     const Size size = scope.size.value_or(spec.sizes);
     const Config config =
         completed(given, Selector(stored_table(store, spec, scope.device_key)), spec, size);
     const bool covered = check_trials(store, spec, scope, config);
-    put_pin(store, scope, config);
+    put_pin(store, scope, config, label);
 
     const Selector selector(stored_table(store, spec, scope.device_key));
     const auto& configs = selector.table().configs;
@@ -114,9 +115,9 @@ Json pin_config(Store& store, const PinTarget& target, const Config& given) {
     return answer;
 }
 
-Json unpin_config(Store& store, const PinTarget& target) {
-    const PinScope scope = scope_of(store.kernel(target.kernel), target);
-    if (!end_pin(store, scope)) {
+Json unpin_config(Store& store, const PinTarget& target, const Label& label) {
+    const PinScope scope = scope_of(served_spec(store, target.kernel, target.version), target);
+    if (!end_pin(store, scope, label)) {
         throw NotFound(fmt::format("{} has no pin for {} on {}", scope.kernel,
                                    scope.size ? to_string(*scope.size) : "all sizes",
                                    scope.device_key));

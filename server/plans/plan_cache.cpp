@@ -1,7 +1,5 @@
 #include "plans/plan_cache.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/hash.hpp"
@@ -12,20 +10,6 @@ namespace warpfit {
 namespace {
 
 constexpr std::size_t max_tables = 512;
-
-Spec version_of(Store& store, const std::string& name, const std::string& hash) {
-    Spec current = store.kernel(name);
-    if (hash.empty() || hash == current.hash) {
-        return current;
-    }
-    if (auto earlier = store.kernel_version(name, hash)) {
-        return std::move(*earlier);
-    }
-    throw NotFound(
-        fmt::format("{} was never tuned or registered from the source with hash {:.40}; the latest "
-                    "has {}",
-                    name, hash, current.hash));
-}
 
 }  // namespace
 
@@ -57,7 +41,7 @@ std::shared_ptr<const ServedPlans> PlanCache::plans(Store& store, const std::str
     const std::scoped_lock lock(held->building);
     if (!held->plans || held->revision != revision) {
         held->plans = std::make_shared<const ServedPlans>(
-            stored_table(store, version_of(store, name, hash), device_key));
+            stored_table(store, served_spec(store, name, hash), device_key));
         held->revision = revision;
     }
     return held->plans;

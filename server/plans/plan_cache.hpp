@@ -24,7 +24,7 @@ struct ServedPlans {
 /// kernel. Safe to share between threads.
 class PlanCache {
 public:
-    /// An empty `hash` means the current version. Throws NotFound or InputError.
+    /// `hash` is as for served_spec(). Throws NotFound or InputError.
     std::shared_ptr<const ServedPlans> plans(Store& store, const std::string& name,
                                              const std::string& device_key,
                                              const std::string& hash = "");

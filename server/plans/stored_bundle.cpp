@@ -8,6 +8,7 @@
 #include "plans/stored_table.hpp"
 #include "select/plan_folder.hpp"
 #include "select/similar_device.hpp"
+#include "store/versions.hpp"
 
 namespace warpfit {
 namespace {
@@ -28,8 +29,9 @@ Bundle bundle_for(Store& store, const Spec& spec, const std::vector<std::string>
 
 }  // namespace
 
-Bundle stored_bundle(Store& store, const std::string& name, const std::string& device) {
-    const Spec spec = store.kernel(name);
+Bundle stored_bundle(Store& store, const std::string& name, const std::string& device,
+                     const std::string& version) {
+    const Spec spec = served_spec(store, name, version);
     const std::vector<std::string> tuned = tuned_devices(store, spec.hash);
     if (tuned.empty()) {
         throw NotFound(fmt::format("{} has not been tuned since its source last changed", name));
@@ -37,19 +39,21 @@ Bundle stored_bundle(Store& store, const std::string& name, const std::string& d
     if (device.empty()) {
         return bundle_for(store, spec, tuned);
     }
-    const std::string key = device_key_for(store, name, device);
+    const std::string key = device_key_for(store, name, device, version);
     if (std::ranges::count(tuned, key) == 0 && most_similar(parse_device_key(key), tuned).empty()) {
         throw NotFound(fmt::format("{} has not been tuned on {} or a similar device", name, key));
     }
     return bundle_for(store, spec, {key});
 }
 
-void fill_client_cache(Store& store, const std::string& name) {
+void fill_client_cache(Store& store, const std::string& name, const std::string& version) {
     std::error_code absent;
     if (!std::filesystem::equivalent(store.file(), Store::default_file(), absent)) {
         return;
     }
-    const Spec spec = store.kernel(name);
+    const Spec spec = spec_of_version(store, name, version);
+    const KernelEntry kernel = store.kernel_entry(name);
+    const bool is_current = kernel.hash == spec.hash && !kernel.draft;
     const PlanFolder folder;
     std::vector<std::string> keys;
     for (const DeviceInfo& device : store.devices()) {
@@ -63,13 +67,15 @@ void fill_client_cache(Store& store, const std::string& name) {
             folder.keep(variant);
         }
         for (const PlanTable& table : bundle.tables) {
-            folder.keep({name, table.device_key, ""}, table);
+            if (is_current) {
+                folder.keep({name, table.device_key, ""}, table);
+            }
             folder.keep({name, table.device_key, table.hash}, table);
         }
     } catch (const Failure&) {
         // The results are safe in the store. Older plans must not outlive them, though.
         for (const PlanTable& table : bundle.tables) {
-            folder.forget({name, table.device_key, ""});
+            folder.forget({name, table.device_key, is_current ? "" : table.hash});
         }
     }
 }

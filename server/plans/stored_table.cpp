@@ -10,6 +10,7 @@
 #include "plans/evidence.hpp"
 #include "select/similar_device.hpp"
 #include "store/pins.hpp"
+#include "store/versions.hpp"
 
 namespace warpfit {
 namespace {
@@ -54,10 +55,22 @@ std::vector<PinnedConfig> pins_in_force(Store& store, const Spec& spec, const st
 
 }  // namespace
 
+Spec served_spec(Store& store, const std::string& name, const std::string& version) {
+    const Transaction moment(store, Transaction::read);
+    if (const KernelEntry kernel = store.kernel_entry(name); version.empty() && kernel.draft) {
+        throw NotFound(
+            fmt::format("{0} has only drafts, so none is served; `warpfit register {0}@{1:.8}` "
+                        "promotes the latest",
+                        name, kernel.hash));
+    }
+    return spec_of_version(store, name, version);
+}
+
 std::vector<Series> servable_series(Store& store, const std::string& kernel_hash) {
     std::vector<Series> all = store.series_of(kernel_hash);
     std::erase_if(all, [](const Series& series) {
-        return series.key.timer == Timer::imported || !series.imported_from.empty();
+        return series.key.timer == Timer::imported || !series.imported_from.empty() ||
+               is_draft(series.key);
     });
     return all;
 }

@@ -8,7 +8,12 @@
 
 namespace warpfit {
 
-/// The series whose results may be served: our own, the most recently concluded first.
+/// The version whose hash starts with `version`, or if that is empty the current one, unless the
+/// kernel has only drafts. Throws NotFound or InputError.
+Spec served_spec(Store& store, const std::string& name, const std::string& version);
+
+/// The series whose results may be served: our own but for draft series, the most recently
+/// concluded first.
 std::vector<Series> servable_series(Store& store, const std::string& kernel_hash);
 
 /// The keys of the devices on which a sweep has finished, the latest first.

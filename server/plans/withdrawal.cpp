@@ -18,7 +18,7 @@ Deleted delete_and_withdraw(Store& store, const std::string& name, const DeleteO
             const std::optional<PlanTable> local = folder.local_table({name, key, ""});
             for (const VersionContents& version : deleted.removed) {
                 folder.forget({name, key, version.hash});
-                if (!options.only_old_versions || (latest && latest->hash == version.hash) ||
+                if (deleted.whole_kernel || (latest && latest->hash == version.hash) ||
                     (local && local->hash == version.hash)) {
                     folder.forget({name, key, ""});
                 }

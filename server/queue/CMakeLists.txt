@@ -1,2 +1,2 @@
 find_package(spdlog 1.10 REQUIRED)
-warpfit_module(queue USES check core protocol spec store sweep tune PRIVATE spdlog::spdlog)
+warpfit_module(queue USES check core protocol report spec store sweep tune PRIVATE spdlog::spdlog)

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "store/misses.hpp"
+#include "store/versions.hpp"
 #include "worker/devices.hpp"
 
 namespace warpfit {
@@ -19,7 +20,7 @@ std::vector<QueuedSweep> rechecks_for(Store& store, const DeviceInfo& device) {
     const std::string key = device.device_class.key();
     std::vector<QueuedSweep> sweeps;
     for (const KernelEntry& kernel : store.kernels()) {
-        if (!kernel.has_spec || device.compiler_version.empty()) {
+        if (!kernel.has_spec || kernel.draft || device.compiler_version.empty()) {
             continue;
         }
         std::set<Size> seen;  // Only the latest verdict at each size is served.
@@ -30,7 +31,7 @@ std::vector<QueuedSweep> rechecks_for(Store& store, const DeviceInfo& device) {
         }
         for (const Series& series : store.series_of(kernel.hash)) {
             if (series.key.device_key == key && series.verdict && series.imported_from.empty() &&
-                seen.insert(series.key.size).second &&
+                !is_draft(series.key) && seen.insert(series.key.size).second &&
                 (series.driver_version != device.driver_version ||
                  version_changed(series.compiler_version, device.compiler_version))) {
                 const bool forced_events = series.key.timer == Timer::events;

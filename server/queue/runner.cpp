@@ -5,6 +5,8 @@
 
 #include "base/text.hpp"
 #include "protocol/sweep_json.hpp"
+#include "report/last_version.hpp"
+#include "store/versions.hpp"
 #include "sweep/stored_sweep.hpp"
 
 namespace warpfit {
@@ -70,8 +72,8 @@ std::optional<QueuedSweep> Runner::start_next() {
 
 SweepResult Runner::sweep_now(const QueuedSweep& sweep, const std::stop_token& stop) {
     std::optional<SpecFiles> upload = upload_of(store_, sweep.id);
-    const Spec spec =
-        upload ? parse_spec(std::move(*upload), Trust::uploaded) : store_.kernel(sweep.kernel);
+    const Spec spec = upload ? parse_spec(std::move(*upload), Trust::uploaded)
+                             : spec_of_version(store_, sweep.kernel, sweep.hash);
     SweepRequest request = sweep.request;
     request.device = request.device.empty() ? device_key_ : request.device;
     const std::stop_callback on_stop(stop, [this] { interruption_.request_stop(); });
@@ -90,7 +92,7 @@ SweepResult Runner::sweep_now(const QueuedSweep& sweep, const std::stop_token& s
         progress_ = now;
     };
     return run_stored_sweep(store_, spec, request, keep, interruption_.get_token(),
-                            sweep.asked_at_us);
+                            SweepOrder{sweep.asked_at_us, sweep.draft, sweep.label});
 }
 
 bool Runner::device_is_here() const {
@@ -100,7 +102,9 @@ bool Runner::device_is_here() const {
 }
 
 bool Runner::run(QueuedSweep sweep, const std::stop_token& stop) {
-    spdlog::info("sweep {} of {} starts on {}", sweep.id, sweep.kernel, device_key_);
+    spdlog::info("sweep {} of {} starts on {}{}{}{}", sweep.id, sweep.kernel, device_key_,
+                 sweep.draft ? ", as a draft" : "", sweep.label == Label{} ? "" : ", for ",
+                 to_string(sweep.label));
     std::optional<std::string> document;
     try {
         const SweepResult result = sweep_now(sweep, stop);
@@ -114,7 +118,9 @@ bool Runner::run(QueuedSweep sweep, const std::stop_token& stop) {
                       : result.error.empty() ? SweepState::done
                                              : SweepState::failed;
         if (!result.results.empty()) {
-            document = dump_json(result);
+            Json json = result;
+            add_last_versions(json, last_versions_of(store_, result));
+            document = dump_json(json);
         }
     } catch (const StoreFull&) {
         throw;

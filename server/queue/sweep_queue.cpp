@@ -48,17 +48,15 @@ std::vector<DeviceInfo> SweepQueue::devices() {
     return *devices_;
 }
 
-QueuedSweep SweepQueue::submit(Store& store, const Spec& spec, bool is_upload,
-                               const SweepRequest& request, std::int64_t priority) {
+QueuedSweep SweepQueue::submit(Store& store, const Spec& spec, bool is_upload, QueuedSweep sweep) {
+    const SweepRequest& request = sweep.request;
     refuse_capture(spec);
     const DeviceInfo device = device_to_sweep(spec, request.device, devices());
     for (const Size& size : sizes_to_sweep(spec, request)) {
         check_size(spec, size, device);
     }
-    const QueuedSweep sweep{.kernel = spec.name,
-                            .device_key = device.device_class.key(),
-                            .request = request,
-                            .priority = priority};
+    sweep.kernel = spec.name;
+    sweep.device_key = device.device_class.key();
     return find_sweep(store, add(store, sweep, is_upload ? &spec.files : nullptr));
 }
 

@@ -24,9 +24,9 @@ public:
     std::vector<DeviceInfo> devices();
 
     /// Checks the request against the spec and the device. With `is_upload`, the spec is registered
-    /// only once one of its trials has run. Throws InputError.
-    QueuedSweep submit(Store& store, const Spec& spec, bool is_upload, const SweepRequest& request,
-                       std::int64_t priority);
+    /// only once one of its trials has run. The kernel and device of `sweep` are filled in here.
+    /// Throws InputError.
+    QueuedSweep submit(Store& store, const Spec& spec, bool is_upload, QueuedSweep sweep);
     QueuedSweep cancel(Store& store, std::int64_t id);
     std::optional<SweepProgress> progress(const QueuedSweep& sweep);
 

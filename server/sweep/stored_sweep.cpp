@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/size_distance.hpp"
+#include "store/versions.hpp"
 #include "tune/sweep.hpp"
 
 namespace warpfit {
@@ -24,11 +25,18 @@ double unlikeness(const SeriesKey& key, const SeriesKey& other) {
 
 class StoreStorage final : public SweepStorage {
 public:
-    StoreStorage(Store& store, const Spec& spec, std::int64_t asked_at_us)
-        : store_(store), spec_(spec), asked_at_us_(asked_at_us) {}
+    StoreStorage(Store& store, const Spec& spec, SweepOrder order)
+        : store_(store),
+          spec_(spec),
+          order_(std::move(order)),
+          in_draft_series_(order_.draft && has_been_served(store, spec.hash)) {}
+
+    SeriesKey stored_key(const SeriesKey& key) const {
+        return in_draft_series_ ? as_draft(key) : key;
+    }
 
     History history(const SeriesKey& key) override {
-        const auto series = store_.find_series(key);
+        const auto series = store_.find_series(stored_key(key));
         if (!series) {
             return {};
         }
@@ -43,9 +51,10 @@ public:
         hashes.resize(std::min(hashes.size(), max_versions));
         std::vector<Series> others;
         for (const std::string& hash : hashes) {
-            std::ranges::copy_if(
-                store_.series_of(hash), std::back_inserter(others),
-                [&](const Series& each) { return each.key != key && each.trial_count > 1; });
+            std::ranges::copy_if(store_.series_of(hash), std::back_inserter(others),
+                                 [&](const Series& each) {
+                                     return each.key != stored_key(key) && each.trial_count > 1;
+                                 });
         }
         std::ranges::stable_sort(others, {},
                                  [&](const Series& each) { return unlikeness(key, each.key); });
@@ -74,22 +83,33 @@ public:
         const std::int64_t series = open(device, key);
         Transaction transaction(store_);
         for (const Variant& variant : variants) {
-            store_.put_variant(spec_.hash, variant);
+            if (!in_draft_series_) {
+                store_.put_variant(spec_.hash, variant);
+            }
         }
-        store_.conclude(series, trials, verdict);
+        store_.conclude(series, trials, verdict, order_.label);
         transaction.commit();
     }
 
 private:
+    void put_spec() {
+        if (spec_.captured) {
+            store_.put_imported_kernel(spec_.name, spec_.hash);
+        } else if (order_.draft) {
+            store_.put_draft(spec_, order_.label);
+        } else {
+            store_.put_kernel(spec_, order_.asked_at_us, order_.label);
+        }
+    }
+
     std::int64_t open(const DeviceInfo& device, const SeriesKey& key) {
         if (!series_ids_.contains(key.size)) {
             Transaction transaction(store_);
             if (series_ids_.empty()) {
-                spec_.captured ? store_.put_imported_kernel(spec_.name, spec_.hash)
-                               : store_.put_kernel(spec_, asked_at_us_);
+                put_spec();
                 store_.put_device(device);
             }
-            const std::int64_t id = store_.open_series(key).id;
+            const std::int64_t id = store_.open_series(stored_key(key)).id;
             transaction.commit();
             series_ids_.emplace(key.size, id);
         }
@@ -98,7 +118,8 @@ private:
 
     Store& store_;
     const Spec& spec_;
-    std::int64_t asked_at_us_;
+    SweepOrder order_;
+    bool in_draft_series_;
     std::map<Size, std::int64_t> series_ids_;
 };
 
@@ -106,10 +127,16 @@ private:
 
 SweepResult run_stored_sweep(Store& store, const Spec& spec, const SweepRequest& request,
                              const std::function<void(const SweepProgress&)>& on_progress,
-                             const std::stop_token& stop, std::optional<std::int64_t> asked_at_us,
+                             const std::stop_token& stop, std::optional<SweepOrder> order,
                              const WorkerCommand& worker_command) {
-    StoreStorage storage(store, spec, asked_at_us.value_or(store.request_time(spec.name)));
-    return run_sweep(spec, request, storage, on_progress, stop, worker_command);
+    SweepOrder given = order ? std::move(*order) : SweepOrder{.label = own_label(".")};
+    given.asked_at_us = given.asked_at_us.value_or(store.request_time(spec.name));
+    StoreStorage storage(store, spec, std::move(given));
+    SweepResult result = run_sweep(spec, request, storage, on_progress, stop, worker_command);
+    for (SizeResult& at_size : result.results) {
+        at_size.key = storage.stored_key(at_size.key);
+    }
+    return result;
 }
 
 }  // namespace warpfit

@@ -31,7 +31,8 @@ def test_every_operation_answers_as_described(daemon, opencl, tmp_path):
     write_spec(tmp_path, parameters={"bx": [64]})
     files = {name: (tmp_path / name).read_text() for name in ("k.cu", "k.cl")}
     spec = json.loads((tmp_path / "kernel.json").read_text())
-    call("PUT", "/v1/kernels/{name}", {"spec": spec, "files": files})
+    version = call("PUT", "/v1/kernels/{name}", {"spec": spec, "files": files})["hash"]
+    call("PUT", "/v1/kernels/{name}/current", {"hash": version[:8]})
     sweep = call("POST", "/v1/sweeps", {"kernel": "k", "device": opencl["id"]})["id"]
     daemon.finished(sweep)
     best = call("GET", "/v1/sweeps/{id}/result", id=sweep)["results"][0]["best"]

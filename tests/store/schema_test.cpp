@@ -1,6 +1,8 @@
 #include <set>
 
+#include "store/pins.hpp"
 #include "store/records.hpp"
+#include "store/sweeps.hpp"
 #include "stored_kernel.hpp"
 
 namespace warpfit {
@@ -71,6 +73,28 @@ TEST(Schema, AStoreOfVersionTwoOpensWhole) {
     EXPECT_THAT(series.verdict->notes, ::testing::ElementsAre("A note."));
     // The second was published by a process that died before it had moved it to its series.
     EXPECT_THAT(store.trials(series.id), ::testing::ElementsAre(timed(8, 1, 5), timed(16, 1, 6)));
+}
+
+TEST(Schema, AStoreOfVersionThreeOpensWhole) {
+    const testing::ScratchFolder folder;
+    Store store(copy_of_fixture(folder, "store-v3.db"));
+    const std::vector<KernelVersion> versions = versions_of(store, "k");
+    ASSERT_EQ(versions.size(), 2);
+    EXPECT_FALSE(versions[0].draft);
+    EXPECT_TRUE(versions[1].draft);
+    EXPECT_EQ(store.kernel("k").hash, versions[0].hash);
+    const std::vector<Series> all = store.series_of(versions[0].hash);
+    EXPECT_TRUE(is_draft(all.at(0).key));
+    EXPECT_EQ(store.verdict_history(all.at(1).id).at(0).label,
+              (Label{"tuner", "laptop", "", "the first"}));
+    const Pin pin = pins_of(store, {"k", versions[0].hash, all[0].key.device_key}).at(0);
+    EXPECT_EQ(pin.pinned_by.note, "hold it");
+    EXPECT_EQ(pin.unpinned_by.note, "let go");
+    const QueuedSweep sweep = find_sweep(store, 2);
+    EXPECT_TRUE(sweep.draft);
+    EXPECT_EQ(sweep.hash, versions[1].hash);
+    EXPECT_EQ(sweep.label.note, "an edit");
+    EXPECT_EQ(version_changes(store, "gone").front().kind, ChangeKind::deleted);
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ TEST_F(Staged, ALargeMergeIntoAnExistingSeriesBringsItsVerdictOnce) {
     const std::int64_t theirs = from.open_series(key).id;
     from.put_trials(theirs, trials);
     from.conclude(theirs, {}, {trials[7].config, trials[8].config});
-    EXPECT_EQ(merge_store(store, from, true).trials, trials.size());
+    EXPECT_EQ(merge_store(store, from).trials, trials.size());
     EXPECT_EQ(store.verdict_history(series).at(0).winner_us, 5);
     EXPECT_EQ(store.series(series)->trial_count, trials.size());
     EXPECT_EQ(rows(), trials.size());
@@ -111,7 +111,7 @@ TEST_F(Staged, AnUploadedStoreBringsNoLinkAndNoSpecUnderAnothersHash) {
     SeriesKey theirs = key;
     theirs.kernel_hash = linked.hash;
     from.put_trial(from.open_series(theirs).id, timed(8, 1, 5));
-    const auto merge = [&] { return merge_store(store, from, true, Trust::uploaded); };
+    const auto merge = [&] { return merge_store(store, from, {.trust = Trust::uploaded}); };
     EXPECT_THAT(merge, ::testing::ThrowsMessage<InputError>(::testing::HasSubstr("x.npy")));
     EXPECT_EQ(rows(), 0);
     store.put_kernel(linked);

@@ -17,6 +17,11 @@ def test_an_old_backup_merges_once_and_is_left_as_it_was(warpfit, daemon, tmp_pa
     assert backup.read_bytes() == fixture.read_bytes()
 
 
+def test_import_of_a_store_points_to_merge(warpfit):
+    refusal = warpfit.run("import", ROOT / "tests/fixtures/store/store-v1.db", status=2)
+    assert "`warpfit merge`" in refusal.stderr
+
+
 def test_what_is_no_store_is_named_and_not_created(warpfit, daemon, tmp_path):
     assert "No such file" in warpfit.run("merge", tmp_path / "none.db", status=2).stderr
     assert not (tmp_path / "none.db").exists()

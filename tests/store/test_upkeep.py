@@ -100,13 +100,13 @@ def test_a_full_disk_is_read_refuses_a_backup_and_is_freed_by_deleting(with_moun
     assert [each["trial_count"] for each in json.loads(after)["kernels"]] == [3, 3]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 3])
 def test_a_store_that_cannot_be_written_is_read_and_names_the_cause(
     warpfit, with_mounts, tmp_path, version
 ):
     (tmp_path / "50% #1?").mkdir()
     store = shutil.copy(ROOT / "tests/fixtures/store/store-v1.db", tmp_path / "50% #1?" / "s.db")
-    if version == 2:
+    if version == 3:
         warpfit.run("kernels", "--db", store)
     report, query, refusal, creation = with_mounts("""
         mount --bind -o ro 50* 50*

@@ -16,6 +16,23 @@ bool is_better_informed(const PlanTable& local, const PlanTable& served) {
            served.pins.empty();
 }
 
+/// If this user has tuned another source of the kernel, an edit is why there are no plans, and
+/// starting a daemon would not help. Else `otherwise`.
+std::string why_no_table(const PlanFolder& folder, const TableName& name,
+                         const std::string& otherwise) {
+    if (name.hash.empty() || folder.table(name)) {
+        return otherwise;
+    }
+    const std::optional<PlanTable> tuned = folder.local_table({name.kernel, name.device_key, ""});
+    if (!tuned || tuned->hash.starts_with(name.hash)) {
+        return otherwise;
+    }
+    return fmt::format(
+        "it was never tuned here from the source with hash {:.8}: the source has changed since "
+        "version {:.8}, and needs `warpfit tune`",
+        name.hash, tuned->hash);
+}
+
 }  // namespace
 
 void warpfit_client::run(const std::stop_token& stop) {
@@ -54,6 +71,8 @@ void warpfit_client::refresh(warpfit_kernel& kernel, const std::stop_token& stop
     try {
         refresh_table(kernel, stop);
         report_misses(kernel, stop);
+    } catch (const Unreachable& error) {
+        problem = why_no_table(folder_, kernel.resolved.request().name, error.what());
     } catch (const std::exception& error) {
         problem = error.what();
     }

@@ -53,18 +53,22 @@ void warpfit_client::load_from_bundle(warpfit_kernel& kernel) {
     const TableName& name = request.name;
     std::vector<PlanTable> tables;
     std::ranges::copy_if(bundle_->tables, std::back_inserter(tables), [&](const PlanTable& table) {
-        return table.kernel == name.kernel && (name.hash.empty() || table.hash == name.hash);
+        return table.kernel == name.kernel && table.hash.starts_with(name.hash);
     });
     kernel.asked = true;
     if (auto table = table_for(request.device.device_class, tables)) {
         kernel.resolved.adopt(std::move(*table));
         log_.write(
             fmt::format("{} on {}: plans from {}", name.kernel, name.device_key, settings_.bundle));
-    } else {
+    } else if (tables.empty() &&
+               std::ranges::count(bundle_->tables, name.kernel, &PlanTable::kernel) > 0) {
         note_problem(kernel,
-                     fmt::format("{} has no plans of this kernel{} for {}", settings_.bundle,
-                                 name.hash.empty() ? "" : " and source hash",
-                                 to_string(request.device.device_class.backend)));
+                     fmt::format("{} has no plans of this kernel and source hash: the source has "
+                                 "changed, and needs `warpfit tune` and a new bundle",
+                                 settings_.bundle));
+    } else {
+        note_problem(kernel, fmt::format("{} has no plans of this kernel for {}", settings_.bundle,
+                                         to_string(request.device.device_class.backend)));
     }
 }
 

@@ -17,7 +17,8 @@ Json merge_results(const Globals& globals, const Job& job, bool complete) {
     if (!complete) {
         merge_shards(job, gathered);
     }
-    return merge_from(globals, gathered);
+    return merge_from(globals, gathered,
+                      {.current = MergedCurrent::newer, .label = own_label(".")});
 }
 
 Json failed_tasks(const Job& job, bool under_way) {

@@ -2,6 +2,7 @@
 
 #include "api/documents.hpp"
 #include "command.hpp"
+#include "options/kernel_name.hpp"
 #include "options/open_store.hpp"
 #include "plans/withdrawal.hpp"
 #include "remote.hpp"
@@ -12,9 +13,9 @@ namespace {
 void print_versions(const Json& versions) {
     for (const Json& version : versions) {
         const std::int64_t pins = version.at("pins");
-        fmt::print("  version {:.8}: {} {}trials{}\n", version.at("hash").get<std::string>(),
+        fmt::print("  version {:.8}: {} {}trials{}{}\n", version.at("hash").get<std::string>(),
                    version.at("trials").dump(), version.at("imported") ? "imported " : "",
-                   pins > 0 ? ", pinned" : "");
+                   pins > 0 ? ", pinned" : "", version.value("draft", false) ? ", a draft" : "");
     }
 }
 
@@ -22,16 +23,22 @@ class DeleteCommand : public Command {
 public:
     Usage usage() override {
         return {"delete",
-                "Delete a kernel and its results for good, and shrink the store",
-                "warpfit delete stencil --old-versions --dry-run",
-                {{"NAME", &name_, "The kernel", "", true},
+                "Delete a kernel or one version, with its results, and shrink the store",
+                "warpfit delete stencil --old-versions --dry-run\nwarpfit delete stencil@1a2b3c4d",
+                {name_option(name_),
+                 hash_option(hash_),
                  {"--old-versions", &options_.only_old_versions,
-                  "Keep the current version, pinned versions and imported results"},
+                  "Keep the current version, drafts, pinned versions and imported results"},
                  {"--force", &options_.force, "With --old-versions, keep only the current version"},
-                 {"--dry-run", &options_.dry_run, "Only say what would be deleted"}}};
+                 {"--dry-run", &options_.dry_run, "Only say what would be deleted"},
+                 note_option(note_)}};
     }
 
     int run(const Globals& globals) override {
+        const KernelName kernel = parse_kernel_name(name_, hash_);
+        name_ = kernel.name;
+        options_.version = kernel.version;
+        options_.label = own_label(kernel.folder, note_);
         const bool with_lists = !globals.json || options_.dry_run;
         const Json deleted = globals.server.empty()
                                  ? deletion_json(delete_locally(globals), with_lists)
@@ -60,14 +67,16 @@ private:
     }
 
     Json delete_remotely(const Globals& globals, bool with_lists) const {
-        return call_daemon(
-            globals, "DELETE",
-            fmt::format("{}?versions={}&force={}&dry_run={}&list={}", kernel_target(name_),
+        return ask_daemon(
+            globals, options_.label, "DELETE",
+            fmt::format("{}?versions={}&force={}&dry_run={}&list={}{}", kernel_target(name_),
                         options_.only_old_versions ? "old" : "all", options_.force,
-                        options_.dry_run, with_lists));
+                        options_.dry_run, with_lists, hash_query(options_.version)));
     }
 
     std::string name_;
+    std::string hash_;
+    std::string note_;
     DeleteOptions options_;
 };
 

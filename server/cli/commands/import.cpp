@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 
 #include "base/hash.hpp"
@@ -80,6 +81,20 @@ void conclude(Store& store, std::int64_t series, const Import& import) {
     }
 }
 
+void refuse_store(const std::string& file) {
+    // A pipe is left unread, since it can be read only once.
+    if (std::error_code absent; std::filesystem::is_regular_file(file, absent)) {
+        const std::string_view magic = "SQLite format 3";
+        std::string start(magic.size(), ' ');
+        std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+        if (start == magic) {
+            throw InputError(file +
+                             ": this is a database, not another tuner's results; `warpfit merge` "
+                             "takes a warpfit store's results into this one");
+        }
+    }
+}
+
 class ImportCommand : public Command {
 public:
     Usage usage() override {
@@ -95,6 +110,7 @@ public:
     }
 
     int run(const Globals& globals) override {
+        refuse_store(file_);
         if (!globals.server.empty()) {
             throw InputError("import writes to a store; run it on the daemon's machine, with --db");
         }

@@ -43,11 +43,9 @@ public:
         return {"query", "Show the launch that is served for a kernel at a size",
                 "warpfit query stencil --size nx=1920,ny=1080\n"
                 "warpfit query stencil --defines ROWS=1 --server localhost:7878",
-                target_.options(
-                    "The spec gives the axes that are left out",
-                    {{"--defines", &defines_, "Only configs compiled with these", "NAME=VALUE,..."},
-                     {"--hash", &hash_, "Results of this version, as `warpfit hash` prints it",
-                      "HASH"}})};
+                target_.options("The spec gives the axes that are left out",
+                                {{"--defines", &defines_, "Only configs compiled with these",
+                                  "NAME=VALUE,..."}})};
     }
 
     int run(const Globals& globals) override {
@@ -57,22 +55,21 @@ public:
     }
 
 private:
-    Json from_store(const Globals& globals) const {
+    Json from_store(const Globals& globals) {
         Store store = open_store(globals);
         const PinTarget target = target_.resolve(store);
-        const auto plans = PlanCache().plans(store, target.kernel, target.device_key, hash_);
+        const auto plans =
+            PlanCache().plans(store, target.kernel, target.device_key, target.version);
         return plan_json(plans->selector, target.size.value_or(Size()), parse_config(defines_));
     }
 
-    Json from_daemon(const Globals& globals) const {
+    Json from_daemon(const Globals& globals) {
         return call_daemon(globals, "GET",
-                           fmt::format("{}&defines={}&hash={}", target_.url("plan"),
-                                       url_encode(defines_), url_encode(hash_)));
+                           fmt::format("{}&defines={}", target_.url("plan"), url_encode(defines_)));
     }
 
     PlanTarget target_;
     std::string defines_;
-    std::string hash_;
 };
 
 const Registration<QueryCommand> query_registration;

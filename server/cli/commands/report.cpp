@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "command.hpp"
+#include "options/kernel_name.hpp"
 #include "options/open_store.hpp"
 #include "remote.hpp"
 #include "text/report_text.hpp"
@@ -71,11 +72,11 @@ public:
                 "Show what won, by how much, why, and whether to trust it",
                 "warpfit report stencil\n"
                 "warpfit report stencil --size nx=1024,ny=768 --html stencil.html",
-                {{"NAME", &query_.kernel, "The kernel", "", true},
+                {name_option(query_.kernel),
                  {"--device", &query_.device, "A device's id or class key", "DEVICE"},
                  {"--size", &size_, "Some or all of the axes (default: the spec's size)", "SIZE"},
-                 {"--kernel-version", &query_.version,
-                  "The start of an earlier version's hash (default: the current one)", "HASH"},
+                 {"--hash,--kernel-version", &query_.version,
+                  "The version whose hash starts with this", "HASH"},
                  {"--series", &query_.series, "One series, by the id that a report lists", "ID"},
                  {"--html", &html_, "Write one page that opens with no daemon", "FILE"}}};
     }
@@ -84,6 +85,9 @@ public:
         if (html_ && html_->empty()) {
             throw InputError("--html needs the name of a file");
         }
+        const KernelName kernel = parse_kernel_name(query_.kernel, query_.version);
+        query_.kernel = kernel.name;
+        query_.version = kernel.version;
         if (size_) {
             query_.size = parse_size(*size_);
         }

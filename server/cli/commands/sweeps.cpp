@@ -11,12 +11,18 @@ namespace warpfit::cli {
 namespace {
 
 std::string queue_table(const Json& sweeps) {
-    std::vector<std::vector<std::string>> rows = {{"id", "kernel", "device", "state", ""}};
+    std::vector<std::vector<std::string>> rows = {
+        {"id", "kernel", "version", "device", "state", "by", ""}};
     for (const Json& sweep : sweeps) {
         const Json& progress = sweep.at("progress");
         const std::string error = sweep.at("error");
+        const Json hash = sweep.value("hash", Json());
+        const std::string version =
+            hash.is_null() ? "current" : hash.get<std::string>().substr(0, 8);
         rows.push_back(
-            {sweep.at("id").dump(), sweep.at("kernel"), sweep.at("device_key"), sweep.at("state"),
+            {sweep.at("id").dump(), sweep.at("kernel"),
+             version + (sweep.value("draft", false) ? " (draft)" : ""), sweep.at("device_key"),
+             sweep.at("state"), to_string(sweep.value("by", Label{})),
              progress.is_null() ? printable(error.substr(0, error.find('\n')))
                                 : fmt::format("{} of {} configs", progress.at("tried").dump(),
                                               progress.at("planned").dump())});
@@ -40,8 +46,8 @@ public:
         }
         Json sweeps;
         if (cancel_) {
-            sweeps.push_back(
-                call_daemon(globals, "DELETE", fmt::format("/v1/sweeps/{}", *cancel_)));
+            sweeps.push_back(ask_daemon(globals, own_label("."), "DELETE",
+                                        fmt::format("/v1/sweeps/{}", *cancel_)));
         } else if (globals.server.empty()) {
             Store store = open_store(globals);
             sweeps = list_sweeps(store, INT64_MAX, 100);

@@ -3,16 +3,20 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "check/dry_run.hpp"
 #include "command.hpp"
 #include "formats/any_spec.hpp"
 #include "interrupt.hpp"
+#include "options/kernel_name.hpp"
 #include "options/open_store.hpp"
 #include "options/size_range.hpp"
 #include "plans/stored_bundle.hpp"
 #include "protocol/sweep_json.hpp"
 #include "remote.hpp"
+#include "report/last_version.hpp"
+#include "store/versions.hpp"
 #include "sweep/stored_sweep.hpp"
 #include "text/progress_bar.hpp"
 #include "text/sweep_text.hpp"
@@ -20,6 +24,31 @@
 
 namespace warpfit::cli {
 namespace {
+
+std::string outcome_json(const SweepOutcome& outcome) {
+    Json json = outcome.result;
+    add_last_versions(json, outcome.last_versions);
+    return dump_json(json);
+}
+
+std::string outcome_text(const Spec& spec, const SweepOutcome& outcome) {
+    std::vector<std::string> remarks;
+    for (const Json& compared : outcome.last_versions) {
+        remarks.push_back(compared.is_null() ? "" : compared.at("text").get<std::string>());
+    }
+    return sweep_text(spec, outcome.result, remarks);
+}
+
+std::string draft_note(const Spec& spec, const SweepResult& result) {
+    if (is_draft(result.results.front().key)) {
+        return fmt::format(
+            "Version {:.8} is served already, so this draft is kept apart from its "
+            "results; tune without --draft to change them.",
+            spec.hash);
+    }
+    return fmt::format("This is a draft; `warpfit register {}@{:.8}` serves it to others.",
+                       spec.name, spec.hash);
+}
 
 class TuneCommand : public Command {
 public:
@@ -50,6 +79,8 @@ public:
              {"--timer", &timer_, "cupti or events (default: CUPTI where it works)", "NAME"},
              {"--objective", &objective_, "time (the default) or energy", "NAME"},
              {"--counters", &request_.counters, "Explain the winner with hardware counters"},
+             {"--draft", &draft_, "Store and report it, but change nothing that others are served"},
+             note_option(note_),
              {"--priority", &priority_, "With --server: from -100 to 100; higher starts sooner",
               "N"},
              {"--dry-run", &dry_run_, "Only compile for --arch, and say what could launch"},
@@ -58,12 +89,19 @@ public:
 
     int run(const Globals& globals) override {
         complete_request();
+        if (!dry_run_ && globals.server.empty() && !environment_variable("WARPFIT_URL").empty()) {
+            fmt::print(stderr,
+                       "warpfit: WARPFIT_URL is set, but this tunes locally, into {}; add --server "
+                       "\"$WARPFIT_URL\" to tune on that daemon\n",
+                       printable(store_file(globals).string()));
+        }
         if (specs_.size() > 1) {
             tune_each(globals, load_specs());
             return 0;
         }
-        const SweepResult result = tune(globals, load_any_spec(specs_[0]));
-        fmt::print("{}", globals.json ? dump_json(result) + "\n" : "");
+        const SweepOutcome outcome = tune(globals, load_any_spec(specs_[0]));
+        const SweepResult& result = outcome.result;
+        fmt::print("{}", globals.json ? outcome_json(outcome) + "\n" : "");
         std::fflush(stdout);
         throw_if_stopped(result.stopped);
         if (!result.error.empty()) {
@@ -102,8 +140,9 @@ private:
             SweepResult result{.kernel = spec->name};
             fmt::print("{}", globals.json || spec == specs.begin() ? "" : "\n");
             try {
-                result = tune(globals, *spec);
-                documents.push_back(globals.json ? dump_json(result) : "");
+                SweepOutcome outcome = tune(globals, *spec);
+                documents.push_back(globals.json ? outcome_json(outcome) : "");
+                result = std::move(outcome.result);
             } catch (const std::runtime_error& error) {
                 bad_input = bad_input || dynamic_cast<const InputError*>(&error) != nullptr;
                 result.error = error.what();
@@ -131,16 +170,21 @@ private:
     }
 
     /// Shows the progress, the notes and, unless JSON is wanted, the result.
-    SweepResult tune(const Globals& globals, const Spec& spec) const {
+    SweepOutcome tune(const Globals& globals, const Spec& spec) const {
         ProgressBar bar;
-        SweepResult result = sweep(globals, spec, [&](const SweepProgress& now) { bar.show(now); });
+        SweepOutcome outcome =
+            sweep(globals, spec, [&](const SweepProgress& now) { bar.show(now); });
+        SweepResult& result = outcome.result;
+        if (draft_ && !dry_run_ && !spec.captured && !result.results.empty()) {
+            result.notes.push_back(draft_note(spec, result));
+        }
         bar.clear();
         bar.show_notes(result.notes);
         if (!globals.json) {
-            fmt::print("{}", dry_run_ ? dry_run_text(result) : sweep_text(spec, result));
+            fmt::print("{}", dry_run_ ? dry_run_text(result) : outcome_text(spec, outcome));
             std::fflush(stdout);
         }
-        return result;
+        return outcome;
     }
 
     void throw_if_stopped(bool stopped) const {
@@ -173,23 +217,27 @@ private:
         check_sweep_request(request_);
     }
 
-    SweepResult sweep(const Globals& globals, const Spec& spec,
-                      const std::function<void(const SweepProgress&)>& on_progress) const {
+    SweepOutcome sweep(const Globals& globals, const Spec& spec,
+                       const std::function<void(const SweepProgress&)>& on_progress) const {
         const std::stop_token stop = stop_on_interrupt();
         if (dry_run_) {
-            return dry_run(spec, request_, arch_, on_progress, stop);
+            return {dry_run(spec, request_, arch_, on_progress, stop)};
         }
+        const Label label = own_label(spec_folder(spec.files.origin), note_);
         if (!globals.server.empty()) {
-            return run_remote_sweep(globals, spec, request_, priority_, on_progress, stop);
+            return run_remote_sweep(globals, spec, request_, {priority_, draft_, label},
+                                    on_progress, stop);
         }
         Store store = open_store_to_write(globals);
-        SweepResult result = run_stored_sweep(store, spec, request_, on_progress, stop);
+        SweepResult result = run_stored_sweep(store, spec, request_, on_progress, stop,
+                                              SweepOrder{std::nullopt, draft_, label});
         if (!spec.captured && std::ranges::any_of(result.results, [](const SizeResult& each) {
                 return each.verdict.has_value();
             })) {
-            fill_client_cache(store, spec.name);
+            fill_client_cache(store, spec.name, spec.hash);
         }
-        return result;
+        Json last_versions = last_versions_of(store, result);
+        return {std::move(result), std::move(last_versions)};
     }
 
     std::vector<std::string> specs_;
@@ -202,6 +250,8 @@ private:
     std::optional<std::string> cache_;
     std::optional<std::string> timer_;
     std::int64_t priority_ = 0;
+    bool draft_ = false;
+    std::string note_;
     bool dry_run_ = false;
     std::string arch_;
 };

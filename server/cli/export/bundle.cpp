@@ -24,12 +24,12 @@ public:
         }
     }
 
-    std::vector<std::string> kernels() {
-        std::vector<std::string> names;
+    std::vector<KernelName> kernels() {
+        std::vector<KernelName> names;
         if (store_) {
             for (const KernelEntry& entry : store_->kernels()) {
                 if (entry.has_spec) {
-                    names.push_back(entry.name);
+                    names.push_back({entry.name});
                 }
             }
             return names;
@@ -38,7 +38,7 @@ public:
             const Json page = call_daemon(globals_, "GET", "/v1/kernels" + query);
             for (const Json& kernel : page.at("kernels")) {
                 if (kernel.at("has_spec").get<bool>()) {
-                    names.push_back(kernel.at("name"));
+                    names.push_back({kernel.at("name")});
                 }
             }
             if (page.at("next").is_null()) {
@@ -48,11 +48,13 @@ public:
         }
     }
 
-    Bundle bundle(const std::string& name, const std::string& device) {
+    Bundle bundle(const KernelName& kernel, const std::string& device) {
         if (store_) {
-            return stored_bundle(*store_, name, device);
+            return stored_bundle(*store_, kernel.name, device, kernel.version);
         }
-        const std::string target = kernel_target(name) + "/bundle?device=" + url_encode(device);
+        const std::string target = kernel_target(kernel.name) +
+                                   "/bundle?device=" + url_encode(device) +
+                                   hash_query(kernel.version);
         return decode_bundle(call_daemon_for_bytes(globals_, "GET", target), globals_.server);
     }
 
@@ -63,18 +65,22 @@ private:
 
 }  // namespace
 
-void export_bundle(const Globals& globals, const std::vector<std::string>& names,
+void export_bundle(const Globals& globals, const std::vector<KernelName>& names,
                    const std::string& device, const std::string& file) {
     BundleSource source(globals);
     std::vector<std::string> held;
     Bundle all;
-    for (const std::string& name : names.empty() ? source.kernels() : names) {
+    for (const KernelName& kernel : names.empty() ? source.kernels() : names) {
         try {
-            if (std::ranges::count(held, name) == 0) {
-                Bundle one = source.bundle(name, device);
+            Bundle one = source.bundle(kernel, device);
+            const auto namesake = std::ranges::find(all.tables, kernel.name, &PlanTable::kernel);
+            if (namesake != all.tables.end() && namesake->hash != one.tables.at(0).hash) {
+                throw InputError(kernel.name + ": a bundle holds one version of each kernel");
+            }
+            if (namesake == all.tables.end()) {
                 std::ranges::move(one.tables, std::back_inserter(all.tables));
                 std::ranges::move(one.variants, std::back_inserter(all.variants));
-                held.push_back(name);
+                held.push_back(kernel.name);
             }
         } catch (const NotFound&) {
             if (!names.empty()) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "store/versions.hpp"
 
 namespace warpfit::cli {
 namespace {
@@ -15,15 +16,17 @@ bool matches(Store& store, const SeriesKey& key, const ResultChoice& choice) {
     const auto device = store.device(key.device_key);
     return (choice.device.empty() || choice.device == key.device_key ||
             (device && device->id == choice.device)) &&
-           std::ranges::includes(key.size, choice.size) && key.objective == Objective::time;
+           std::ranges::includes(key.size, choice.size) && key.objective == Objective::time &&
+           !is_draft(key);
 }
 
-/// The imported series, or the measured ones of the current version.
+/// The imported series, or the measured ones of the chosen version.
 std::vector<Series> find(Store& store, const ResultChoice& choice, bool imported) {
     std::vector<Series> all;
-    const std::string current = store.kernel_entry(choice.kernel).hash;
-    for (const std::string& version :
-         imported ? store.kernel_versions(choice.kernel) : std::vector{current}) {
+    const std::string chosen = find_version(store, choice.kernel, choice.version).hash;
+    for (const std::string& version : imported&& choice.version.empty()
+                                          ? store.kernel_versions(choice.kernel)
+                                          : std::vector{chosen}) {
         std::ranges::copy_if(
             store.series_of(version), std::back_inserter(all), [&](const Series& series) {
                 return (series.key.timer == Timer::imported) == imported &&
@@ -66,7 +69,8 @@ Recording header_of(Store& store, const std::string& name, const SeriesKey& key,
 std::vector<ExportedSeries> prepare(Store& store, const std::string& name,
                                     const std::vector<Series>& all) {
     const std::optional<Spec> current = store.kernel_version(name, store.kernel_entry(name).hash);
-    const bool is_private = current && current->private_source;
+    const std::optional<Spec> own = store.kernel_version(name, all.front().key.kernel_hash);
+    const bool is_private = (current && current->private_source) || (own && own->private_source);
     std::vector<ExportedSeries> prepared;
     for (const Series& series : all) {
         const auto trials = [&store, is_private, id = series.id](const auto& visit) {
@@ -77,10 +81,10 @@ std::vector<ExportedSeries> prepare(Store& store, const std::string& name,
                 visit(trial);
             });
         };
-        const bool has_spec = current && current->hash == series.key.kernel_hash;
+        const bool has_spec = own && own->hash == series.key.kernel_hash;
         prepared.push_back({series.key,
-                            header_of(store, name, series.key, has_spec ? &*current : nullptr),
-                            trials, !has_spec || compares_output(*current)});
+                            header_of(store, name, series.key, has_spec ? &*own : nullptr), trials,
+                            !has_spec || compares_output(*own)});
     }
     return prepared;
 }

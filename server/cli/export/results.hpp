@@ -19,6 +19,7 @@ struct ResultChoice {
     std::string device;     ///< An id or a key; empty for all.
     Size size;              ///< The axes that it leaves out may have any extent.
     bool imported = false;  ///< Otherwise imported results stand in only for missing ones.
+    std::string version;    ///< The start of a hash; empty for the current version.
 };
 
 /// Gives `out` the file's text in blocks. Throws InputError, before the first, if nothing matches

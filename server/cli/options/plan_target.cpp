@@ -9,20 +9,31 @@
 namespace warpfit::cli {
 
 std::vector<Option> PlanTarget::options(const std::string& size_help, std::vector<Option> others) {
-    others.insert(others.begin(), {{"NAME", &name, "The kernel", "", true},
-                                   {"--size", &size, size_help, "AXIS=N,..."},
-                                   {"--device", &device, "A device's id or key", "DEVICE"}});
+    others.insert(others.begin(), {name_option(name_),
+                                   hash_option(hash_),
+                                   {"--size", &size_, size_help, "AXIS=N,..."},
+                                   {"--device", &device_, "A device's id or key", "DEVICE"}});
     return others;
 }
 
-PinTarget PlanTarget::resolve(Store& store) const {
-    const auto given = size.empty() ? std::nullopt : std::optional(parse_size(size));
-    return {name, device_key_for(store, name, device), given};
+const KernelName& PlanTarget::kernel() {
+    return kernel_ ? *kernel_ : kernel_.emplace(parse_kernel_name(name_, hash_));
 }
 
-std::string PlanTarget::url(const std::string& route) const {
-    return fmt::format("{}/{}?device={}&size={}", kernel_target(name), route, url_encode(device),
-                       url_encode(size));
+PinTarget PlanTarget::given() {
+    return {kernel().name, device_, size_.empty() ? std::nullopt : std::optional(parse_size(size_)),
+            kernel().version};
+}
+
+PinTarget PlanTarget::resolve(Store& store) {
+    PinTarget target = given();
+    target.device_key = device_key_for(store, target.kernel, device_, target.version);
+    return target;
+}
+
+std::string PlanTarget::url(const std::string& route) {
+    return fmt::format("{}/{}?device={}&size={}{}", kernel_target(kernel().name), route,
+                       url_encode(device_), url_encode(size_), hash_query(kernel().version));
 }
 
 }  // namespace warpfit::cli

@@ -92,6 +92,11 @@ std::string contenders(const Json& analysis) {
     return section(rows);
 }
 
+std::string last_version(const Json& analysis) {
+    const Json compared = analysis.value("last_version", Json());
+    return compared.is_null() ? "" : "\n" + text_of(compared, "text") + "\n";
+}
+
 std::string trust(const Json& analysis) {
     std::string text;
     for (const Json& flag : analysis.at("trust")) {
@@ -163,9 +168,9 @@ std::string report_text(const Json& report) {
             text_of(report.at("kernel"), "name"));
     }
     const std::string why = text_of(analysis, "explanation");
-    return heading(report) + contenders(analysis) + (why.empty() ? "" : "\n" + why + "\n") +
-           trust(analysis) + importance(analysis) + sizes(report) + comparisons(report) +
-           code(analysis);
+    return heading(report) + contenders(analysis) + last_version(analysis) +
+           (why.empty() ? "" : "\n" + why + "\n") + trust(analysis) + importance(analysis) +
+           sizes(report) + comparisons(report) + code(analysis);
 }
 
 }  // namespace warpfit::cli

@@ -92,7 +92,8 @@ std::string indented(const Snippet& snippet) {
 
 }  // namespace
 
-std::string sweep_text(const Spec& spec, const SweepResult& result) {
+std::string sweep_text(const Spec& spec, const SweepResult& result,
+                       const std::vector<std::string>& remarks) {
     const DeviceClass& device = result.device.device_class;
     std::string text;
     std::vector<Snippet> snippets;
@@ -105,6 +106,10 @@ std::string sweep_text(const Spec& spec, const SweepResult& result) {
         if (at_size.verdict) {
             const Trial& best = *trial_of(at_size, at_size.verdict->winner);
             text += "\n" + ranking_table(at_size, best);
+            if (const std::size_t index = &at_size - result.results.data();
+                index < remarks.size() && !remarks[index].empty()) {
+                text += "\n" + printable(remarks[index]) + "\n";
+            }
             const Trial* baseline = trial_of(at_size, at_size.baseline);
             if (const std::string why =
                     explain_winner(best, baseline ? std::optional(*baseline) : std::nullopt);

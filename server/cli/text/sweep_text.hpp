@@ -7,8 +7,10 @@
 
 namespace warpfit::cli {
 
-/// The best launch at each size, its gains, and the code that uses it.
-std::string sweep_text(const Spec& spec, const SweepResult& result);
+/// The best launch at each size, its gains, and the code that uses it. `remarks` has a sentence,
+/// which may be empty, for each of the first sizes.
+std::string sweep_text(const Spec& spec, const SweepResult& result,
+                       const std::vector<std::string>& remarks);
 
 /// What could launch, with its resources and occupancy.
 std::string dry_run_text(const SweepResult& result);

@@ -1,10 +1,12 @@
 #include "api/documents.hpp"
 #include "api/upload.hpp"
 #include "check/spec_check.hpp"
+#include "http/routes/labels.hpp"
 #include "http/routes/paging.hpp"
 #include "http/routes/routes.hpp"
 #include "plans/withdrawal.hpp"
 #include "store/misses.hpp"
+#include "store/versions.hpp"
 
 namespace warpfit::http {
 namespace {
@@ -22,16 +24,28 @@ Response show_kernel(const Services& services, const Request& request) {
     return json_response(services.stores.lease()->kernel_entry(request.parts.at("name")));
 }
 
+Response register_spec(Store& store, const Spec& spec, const Label& label) {
+    store.put_kernel(spec, std::nullopt, label);
+    log_change(fmt::format("{}@{:.8} is registered", spec.name, spec.hash), label);
+    return json_response(store.kernel_entry(spec.name));
+}
+
 Response register_kernel(const Services& services, const Request& request) {
+    const Label label = label_of(request);
     const Spec spec = read_upload(Field::parse_request(request.body));
     if (spec.name != request.parts.at("name")) {
         throw InputError(fmt::format("{}: name: it is \"{}\", but the URL names \"{:.200}\"",
                                      spec.files.origin, spec.name, request.parts.at("name")));
     }
     check_spec(spec, services.queue.devices());
+    return register_spec(*services.stores.lease(), spec, label);
+}
+
+Response promote_version(const Services& services, const Request& request) {
+    const std::string hash = request.fields({"hash"}).at("hash").string();
     const StorePool::Lease store = services.stores.lease();
-    store->put_kernel(spec);
-    return json_response(store->kernel_entry(spec.name));
+    return register_spec(*store, spec_of_version(*store, request.parts.at("name"), hash),
+                         label_of(request));
 }
 
 Response remove_kernel(const Services& services, const Request& request) {
@@ -42,11 +56,18 @@ Response remove_kernel(const Services& services, const Request& request) {
     }
     const DeleteOptions options{.only_old_versions = versions == "old",
                                 .force = request.flag("force"),
-                                .dry_run = request.flag("dry_run")};
+                                .dry_run = request.flag("dry_run"),
+                                .version = request.parameter("hash").value_or(""),
+                                .label = label_of(request)};
     const bool with_lists = request.flag("list") || options.dry_run;
     try {
-        return json_response(deletion_json(
-            delete_and_withdraw(*services.stores.lease(), name, options), with_lists));
+        const Deleted deleted = delete_and_withdraw(*services.stores.lease(), name, options);
+        for (const VersionContents& version : deleted.removed) {
+            if (!options.dry_run) {
+                log_change(fmt::format("{}@{:.8} is deleted", name, version.hash), options.label);
+            }
+        }
+        return json_response(deletion_json(deleted, with_lists));
     } catch (const KernelInUse& in_use) {
         throw Refusal(409, in_use.what());
     }
@@ -91,15 +112,25 @@ void add_kernel_routes(Routes& routes, const Services& services) {
                       .response_schema = R"({"$ref": "Kernel"})",
                       .handle = services.bind(register_kernel)});
     routes.push_back(
+        {.method = "PUT",
+         .path = "/v1/kernels/{name}/current",
+         .summary = "Serve a stored version: promote a draft, or go back to an earlier one",
+         .request_schema = R"({"type": "object", "required": ["hash"], "properties": {
+                          "hash": {"type": "string", "description": "The start of its hash"}}})",
+         .response_schema = R"({"$ref": "Kernel"})",
+         .handle = services.bind(promote_version)});
+    routes.push_back(
         {.method = "DELETE",
          .path = "/v1/kernels/{name}",
          .summary = "Delete a kernel with its results",
-         .query = {{"versions",
-                    "`all` (the default), or `old` to keep the current one, and those that are "
-                    "pinned or hold imported results"},
-                   {"force", "With `old`, keep only the current version", "boolean"},
-                   {"dry_run", "Only say what would be deleted", "boolean"},
-                   {"list", "Add the lists of versions `removed` and `kept`", "boolean"}},
+         .query =
+             {{"versions",
+               "`all` (the default), or `old` to keep the current one, drafts, and those that are "
+               "pinned or hold imported results"},
+              {"hash", "Only the version whose hash starts with this"},
+              {"force", "With `old`, keep only the current version", "boolean"},
+              {"dry_run", "Only say what would be deleted", "boolean"},
+              {"list", "Add the lists of versions `removed` and `kept`", "boolean"}},
          .response_schema = R"({"type": "object", "required": ["versions", "trials"]})",
          .handle = services.bind(remove_kernel)});
     routes.push_back(

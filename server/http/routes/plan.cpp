@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <memory>
 
+#include "http/routes/labels.hpp"
 #include "http/routes/routes.hpp"
 #include "plans/device_choice.hpp"
 #include "plans/history.hpp"
@@ -35,9 +38,13 @@ constexpr const char* pin_schema = R"({"type": "object", "required": ["kernel", 
 constexpr const char* history_schema = R"({"type": "object",
     "required": ["kernel", "hash", "device", "pins", "events"], "properties": {
     "pins": {"type": "array", "description": "The events of the pins that are in force"},
+    "versions": {"type": "array", "description": "Each `hash`, and whether it is a `draft`"},
+    "changes": {"type": "array", "items": {"type": "object",
+        "required": ["event", "at", "hash", "by"], "properties": {
+        "event": {"enum": ["registered", "drafted", "merged", "deleted"]}, "by": {"$ref": "Label"}}}},
     "events": {"type": "array", "items": {"type": "object",
         "required": ["event", "at", "hash", "size", "config"], "properties": {
-        "event": {"enum": ["won", "pinned", "unpinned"]},
+        "event": {"enum": ["won", "pinned", "unpinned"]}, "by": {"$ref": "Label"},
         "at": {"type": "integer", "description": "Unix seconds"}, "config": {"$ref": "Config"},
         "time_us": {"type": ["number", "null"]}, "default_us": {"type": ["number", "null"]}}}}}})";
 
@@ -46,22 +53,31 @@ QueryParameter device_parameter() {
 }
 
 QueryParameter hash_parameter() {
-    return {"hash", "The version of the kernel; by default the current one"};
+    return {"hash", "The start of a version's hash; by default the current version"};
 }
 
 std::vector<QueryParameter> pin_parameters() {
-    return {device_parameter(), {"size", "Such as nx=1024,ny=768; by default all sizes"}};
+    return {device_parameter(),
+            {"size", "Such as nx=1024,ny=768; by default all sizes"},
+            hash_parameter()};
 }
 
 std::string text_of(const Request& request, const std::string& name) {
     return request.parameter(name).value_or("");
 }
 
-PinTarget target_of(Store& store, const Request& request) {
-    const std::string& name = request.parts.at("name");
+/// With the device as the request names it.
+PinTarget given_target(const Request& request) {
     const std::string size = text_of(request, "size");
-    return {name, device_key_for(store, name, text_of(request, "device")),
-            size.empty() ? std::nullopt : std::optional(parse_size(size))};
+    return {request.parts.at("name"), text_of(request, "device"),
+            size.empty() ? std::nullopt : std::optional(parse_size(size)),
+            text_of(request, "hash")};
+}
+
+PinTarget target_of(Store& store, const Request& request) {
+    PinTarget target = given_target(request);
+    target.device_key = device_key_for(store, target.kernel, target.device_key, target.version);
+    return target;
 }
 
 Config config_to_pin(const Request& request) {
@@ -83,12 +99,20 @@ Config config_to_pin(const Request& request) {
     return config;
 }
 
+Response pin_response(std::string_view what, const Json& pin, const Label& label) {
+    log_change(
+        fmt::format("{}@{:.8} {} on {}", pin.at("kernel").get<std::string>(),
+                    pin.at("hash").get<std::string>(), what, pin.at("device").get<std::string>()),
+        label);
+    return json_response(pin);
+}
+
 void add_lookup_routes(Routes& routes, StorePool& stores) {
     const auto plans_for = [&stores,
                             cache = std::make_shared<PlanCache>()](const Request& request) {
         const StorePool::Lease store = stores.lease();
         const PinTarget target = target_of(*store, request);
-        return cache->plans(*store, target.kernel, target.device_key, text_of(request, "hash"));
+        return cache->plans(*store, target.kernel, target.device_key, target.version);
     };
     routes.push_back(
         {.method = "GET",
@@ -141,13 +165,15 @@ void add_binary_routes(Routes& routes, StorePool& stores) {
          .path = "/v1/kernels/{name}/bundle",
          .permission = Permission::read,
          .summary = "Plans and compiled variants, for a client with no daemon",
-         .query = {{"device", "A device's key or id; by default all on which it was tuned"}},
+         .query = {{"device", "A device's key or id; by default all on which it was tuned"},
+                   hash_parameter()},
          .response_schema = bundle_schema,
          .response_type = binary_type,
          .handle = [&stores](const Request& request) {
              const StorePool::Lease store = stores.lease();
              const Bundle bundle =
-                 stored_bundle(*store, request.parts.at("name"), text_of(request, "device"));
+                 stored_bundle(*store, request.parts.at("name"), text_of(request, "device"),
+                               text_of(request, "hash"));
              return Response{.content_type = binary_type, .body = encode_bundle(bundle)};
          }});
 }
@@ -163,8 +189,10 @@ void add_pin_routes(Routes& routes, StorePool& stores) {
                       .handle = [&stores](const Request& request) {
                           const Config config = config_to_pin(request);
                           const StorePool::Lease store = stores.lease();
-                          return json_response(
-                              pin_config(*store, target_of(*store, request), config));
+                          const Label label = label_of(request);
+                          return pin_response(
+                              "is pinned",
+                              pin_config(*store, target_of(*store, request), config, label), label);
                       }});
     routes.push_back({.method = "DELETE",
                       .path = "/v1/kernels/{name}/pin",
@@ -173,17 +201,20 @@ void add_pin_routes(Routes& routes, StorePool& stores) {
                       .response_schema = pin_schema,
                       .handle = [&stores](const Request& request) {
                           const StorePool::Lease store = stores.lease();
-                          return json_response(unpin_config(*store, target_of(*store, request)));
+                          const Label label = label_of(request);
+                          return pin_response(
+                              "is unpinned",
+                              unpin_config(*store, target_of(*store, request), label), label);
                       }});
     routes.push_back({.method = "GET",
                       .path = "/v1/kernels/{name}/history",
                       .permission = Permission::read,
-                      .summary = "Winners and pins, the latest first",
+                      .summary = "Winners, pins and changes of version, the latest first",
                       .query = pin_parameters(),
                       .response_schema = history_schema,
                       .handle = [&stores](const Request& request) {
                           const StorePool::Lease store = stores.lease();
-                          return json_response(history_json(*store, target_of(*store, request)));
+                          return json_response(history_json(*store, given_target(request)));
                       }});
 }
 

@@ -1,8 +1,10 @@
 #include "api/documents.hpp"
 #include "api/upload.hpp"
+#include "http/routes/labels.hpp"
 #include "http/routes/paging.hpp"
 #include "http/routes/routes.hpp"
 #include "protocol/sweep_json.hpp"
+#include "store/versions.hpp"
 
 namespace warpfit::http {
 namespace {
@@ -11,7 +13,9 @@ constexpr const char* sweep_schema = R"({"$ref": "Sweep"})";
 constexpr const char* order_schema = R"({"type": "object", "additionalProperties": false,
     "properties": {
     "kernel": {"type": "string", "description": "A registered kernel; or give `upload`"},
+    "hash": {"type": "string", "description": "With `kernel`: the start of a version's hash"},
     "upload": {"$ref": "KernelUpload"},
+    "draft": {"type": "boolean", "description": "Change nothing that others are served"},
     "priority": {"type": "integer", "minimum": -100, "maximum": 100},
     "device": {"type": "string", "description": "An id or a key; by default the first GPU"},
     "sizes": {"type": "array", "items": {"$ref": "GivenSize"}},
@@ -30,19 +34,27 @@ Json sweep_json(const Services& services, const QueuedSweep& sweep) {
 
 Response order_sweep(const Services& services, const Request& request) {
     const Field fields = Field::parse_request(request.body);
-    const SweepRequest wanted = read_sweep_request(fields, {"kernel", "upload", "priority"});
+    QueuedSweep wanted{
+        .request = read_sweep_request(fields, {"kernel", "hash", "upload", "draft", "priority"}),
+        .priority = fields.integer_at("priority", -100, 100).value_or(0),
+        .draft = fields.boolean_at("draft"),
+        .label = label_of(request)};
     const Field* upload = fields.find("upload");
     if ((upload != nullptr) == (fields.find("kernel") != nullptr)) {
         fields.refuse("kernel", "give either a registered kernel's name or an upload");
     }
-    const std::int64_t priority = fields.integer_at("priority", -100, 100).value_or(0);
-    const Spec spec = upload != nullptr
-                          ? read_upload(*upload)
-                          : services.stores.lease()->kernel(fields.at("kernel").string());
+    const std::string version = fields.string_at("hash").value_or("");
+    if (upload != nullptr && !version.empty()) {
+        fields.refuse("hash", "it picks a version of a registered kernel, not of an upload");
+    }
+    const Spec spec = upload != nullptr ? read_upload(*upload)
+                                        : spec_of_version(*services.stores.lease(),
+                                                          fields.at("kernel").string(), version);
+    wanted.hash = upload != nullptr || !version.empty() ? spec.hash : "";
     services.queue.devices();  // Waited for here, so that no connection is held meanwhile.
     try {
         const QueuedSweep sweep = services.queue.submit(*services.stores.lease(), spec,
-                                                        upload != nullptr, wanted, priority);
+                                                        upload != nullptr, std::move(wanted));
         Response response = json_response(sweep_json(services, sweep), 202);
         response.headers["Location"] = fmt::format("/v1/sweeps/{}", sweep.id);
         return response;
@@ -70,8 +82,10 @@ Response show_sweep(const Services& services, const Request& request) {
 }
 
 Response cancel_sweep(const Services& services, const Request& request) {
-    return json_response(
-        sweep_json(services, services.queue.cancel(*services.stores.lease(), request.id("id"))));
+    const Label label = label_of(request);
+    const QueuedSweep sweep = services.queue.cancel(*services.stores.lease(), request.id("id"));
+    log_change(fmt::format("sweep {} is to be cancelled", sweep.id), label);
+    return json_response(sweep_json(services, sweep));
 }
 
 Response show_result(const Services& services, const Request& request) {
