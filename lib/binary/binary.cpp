@@ -115,8 +115,12 @@ Binary read_text(std::string_view text) {
             text.find(".target sm_") != std::string_view::npos) {
             return {.ptx = {std::string(text)}};
         }
-        if (auto kernels = binary::read_ptxas_log(text); !kernels.empty()) {
-            return {.kernels = std::move(kernels)};
+        Binary logged = read_log(text);
+        if (!logged.kernels.empty()) {
+            return logged;
+        }
+        if (!logged.cut_short.empty()) {
+            throw InputError("the log is cut short before the registers of its first kernel");
         }
     }
     throw InputError(

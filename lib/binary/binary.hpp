@@ -11,6 +11,8 @@ namespace warpfit {
 
 /// A kernel as compiled for one target.
 struct CompiledKernel {
+    enum class Origin : std::uint8_t { machine_code, ptxas_log, nvlink_log };
+
     std::string symbol;  ///< Mangled, as the driver takes it.
     /// `sm_90`, `sm_90a` or `gfx90a:xnack-`. Empty if a log does not say.
     std::string target;
@@ -20,20 +22,36 @@ struct CompiledKernel {
     /// Relocatable device code: linking may add the registers and stack of functions it calls.
     bool unlinked = false;
     std::size_t image = 0;  ///< Which piece of the file's device code holds it.
+    Origin origin = Origin::machine_code;
+    /// The log lacks its spills, or it may call a function that spills.
+    bool spills_unknown = false;
+    /// What ptxas and nvlink said about it, and what makes its figures doubtful.
+    std::vector<std::string> warnings;
 };
 
 struct Binary {
     std::vector<CompiledKernel> kernels;
     /// Modules that are there only as PTX, which has no registers until it is assembled.
     std::vector<std::string> ptx;
+    /// Kernels that a log names without giving their registers.
+    std::vector<CompiledKernel> cut_short;
+    std::vector<std::string> warnings;  ///< Those of a log that concern no single kernel.
 };
 
 /// Reads a cubin, an AMD code object, a fatbin or a HIP offload bundle (compressed too), a host
-/// executable, library, object or archive that embeds those, PTX, or the log of `ptxas -v`.
+/// executable, library, object or archive that embeds those, PTX, or a build's log.
 /// Unpacks a large library on all cores. Throws InputError, starting with `origin`, if the bytes
 /// are damaged, are something else, or unpack to more than `max_unpacked_bytes`.
 Binary read_binary(std::string_view bytes, std::string_view origin,
                    std::uint64_t max_unpacked_bytes = std::uint64_t{256} << 30);
+
+/// What `ptxas -v` and `nvlink -v` printed, among any other text; nothing if they printed nothing.
+/// A kernel whose lines are mixed with another's gets the largest figures that may be its own, and
+/// a warning. Throws InputError.
+Binary read_log(std::string_view text);
+
+/// Gives a kernel this target, if its log names none.
+void assume_target(CompiledKernel& kernel, std::string_view target);
 
 /// The PTX that the driver would compile for a device of this architecture where none of the file's
 /// machine code runs: of each module, that with the latest target which the device takes. Without
@@ -58,7 +76,8 @@ std::vector<std::string> variables_of(std::string_view device_code);
 std::string device_code_of(std::string_view bytes, const CompiledKernel& kernel);
 
 /// Whether a device of this architecture runs machine code for `target`. NVIDIA's also runs on
-/// later minor versions, unless it is architecture-specific.
+/// later minor versions, unless it is architecture-specific; AMD's for a generic target, on all of
+/// its family.
 bool runs_on(std::string_view target, std::string_view architecture);
 
 /// The kernels that a device of this architecture would load: of each name, those whose target is

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "binary/binary.hpp"
@@ -11,7 +10,5 @@ namespace warpfit::binary {
 
 std::vector<CompiledKernel> read_cubin(ElfFile& elf);
 std::vector<CompiledKernel> read_code_object(ElfFile& elf);
-/// Finds nothing in other text.
-std::vector<CompiledKernel> read_ptxas_log(std::string_view text);
 
 }  // namespace warpfit::binary

@@ -1,13 +1,16 @@
 #include <algorithm>
 
 #include "calculator/calculator_json.hpp"
+#include "calculator/wording.hpp"
 #include "occupancy/gpus.hpp"
 
 namespace warpfit::calculator {
 namespace {
 
 Json result_json(const Occupancy& occupancy) {
-    return {{"blocks_per_sm", occupancy.blocks_per_sm}, {"occupancy", occupancy.fraction()}};
+    return {{"blocks_per_sm", occupancy.blocks_per_sm},
+            {"occupancy", occupancy.fraction()},
+            {"percent", format_percent(occupancy.fraction())}};
 }
 
 void add_resources(Json& json, const KernelResources& kernel) {
@@ -52,6 +55,9 @@ void add_details(Json& json, const Entry& entry, bool curves) {
     for (const Advice& advice : *entry.advice) {
         json["advice"].push_back(advice_json(advice, entry));
     }
+    if (entry.advice->empty()) {
+        json["text"]["conclusion"] = conclusion_text(entry);
+    }
     if (curves) {
         json["curves"] = {{"block", curve_json(curve_by_threads(entry.scenario))},
                           {"registers", curve_json(curve_by_registers(entry.scenario))},
@@ -63,6 +69,7 @@ void add_kernel(Json& json, const Entry& entry) {
     const auto& [arch, kernel, launch, max_dynamic_shared] = entry.scenario;
     if (!entry.name.empty()) {
         json["name"] = entry.name;
+        json["short_name"] = entry.short_name;
     }
     if (!entry.kernel.symbol.empty()) {
         json["symbol"] = entry.kernel.symbol;
@@ -71,6 +78,15 @@ void add_kernel(Json& json, const Entry& entry) {
     add_resources(json, kernel);
     json["barriers"] = kernel.barriers;
     json["max_threads"] = kernel.max_threads;
+    if (entry.kernel.spills_unknown) {
+        json["spills_unknown"] = true;
+    }
+    if (!entry.kernel.warnings.empty()) {
+        json["warnings"] = entry.kernel.warnings;
+    }
+    if (kernel.required_block.x != 0) {
+        json["required_block"] = kernel.required_block;
+    }
     if (kernel.required_cluster.x != 0) {
         json["cluster"] = kernel.required_cluster;
     }
@@ -89,6 +105,12 @@ Json entry_json(const Entry& entry, bool curves) {
     json["arch"] = entry.target.arch->name;
     json["block"] = entry.scenario.threads();
     json["block_source"] = entry.block_source;
+    json["block_assumed"] = is_block_assumed(entry);
+    json["text"] = {{"place", place_text(entry)},
+                    {"block", to_string(entry.scenario.launch.block)},
+                    {"block_source", block_source_text(entry)},
+                    {"limiters", limiters_text(entry.occupancy)},
+                    {"spills", spills_text(entry.kernel)}};
     json["dynamic_shared"] = entry.scenario.launch.shared_bytes;
     json["warps_per_sm"] = entry.occupancy.warps_per_sm;
     json["max_warps_per_sm"] = entry.occupancy.max_warps_per_sm;
@@ -110,6 +132,7 @@ Json entry_json(const Entry& entry, bool curves) {
                          {"last_wave_blocks", waves->last_wave_blocks},
                          {"last_wave_waste", waves->last_wave_waste()},
                          {"waste", waves->waste()}};
+        json["text"]["waves"] = waves_text(entry);
     }
     if (entry.driver) {
         json["driver"] = {{"blocks_per_sm", entry.driver->blocks_per_sm},
@@ -134,8 +157,9 @@ Json architecture_json(const Architecture& arch) {
             ranges[name] = {low, high};
         }
     };
-    offer(!is_amd, "max_dynamic_shared", 0, arch.max_block_shared);
-    offer(!is_amd, "carveout", -1, 100);
+    offer(!is_amd && arch.max_block_shared > plain_shared_bytes, "max_dynamic_shared", 0,
+          arch.max_block_shared);
+    offer(arch.carveouts_kib.size() > 1, "carveout", -1, 100);
     offer(!is_amd, "barriers", 0, max_block_barriers);
     offer(arch.max_cluster_blocks > 1, "cluster", 1, arch.max_cluster_blocks);
     offer(arch.sgprs != 0, "sgprs", 0, max_sgprs);
@@ -152,14 +176,17 @@ Json architecture_json(const Architecture& arch) {
 
 }  // namespace
 
-Json answer_json(const Question& question, const Answer& answer, std::size_t max_entries) {
+Json answer_json(const Question& question, const Answer& answer, std::size_t max_entries,
+                 std::size_t skipped) {
     Json json;
     if (question.numbers && answer.entries.size() == 1) {
         json = entry_json(answer.entries.front(), question.curves);
     } else {
         json = {{"total_kernels", answer.entries.size()}, {"warnings", answer.warnings}};
-        for (std::size_t index = 0; index < std::min(answer.entries.size(), max_entries); ++index) {
-            json["kernels"].push_back(entry_json(answer.entries[index], question.curves));
+        Json& kernels = json["kernels"] = Json::array();
+        for (std::size_t index = skipped;
+             index < answer.entries.size() && kernels.size() < max_entries; ++index) {
+            kernels.push_back(entry_json(answer.entries[index], question.curves));
         }
     }
     for (const Entry& entry : answer.fused) {
@@ -168,8 +195,17 @@ Json answer_json(const Question& question, const Answer& answer, std::size_t max
     if (!answer.compilers.empty()) {
         json["compilers"] = answer.compilers;
     }
+    json["assumptions"] = assumptions(question, answer.entries);
     json["note"] = caveat;
     return json;
+}
+
+Json target_json(const Target& target) {
+    const std::string_view arch = target.arch->name;
+    if (target.gpu.empty()) {
+        return {{"name", std::string(arch) + target.suffix}, {"arch", arch}};
+    }
+    return {{"name", target.gpu}, {"arch", arch}, {"sm_count", target.sm_count}};
 }
 
 Json catalogue_json() {

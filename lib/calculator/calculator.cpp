@@ -4,12 +4,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 #include <unordered_map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "calculator/short_names.hpp"
+#include "calculator/warnings.hpp"
 
 namespace warpfit::calculator {
 namespace {
@@ -46,9 +49,9 @@ Entry assess(const Question& question, CompiledKernel kernel, Target target) {
         throw InputError("a grid's waves depend on the number of SMs: name a GPU or an SM count");
     }
     if (question.has_grid && entry.occupancy.blocks_per_sm > 0) {
-        entry.waves = waves(question.launch.grid.volume(), entry.occupancy.blocks_per_sm,
-                            entry.target.sm_count);
+        entry.waves = waves(entry.scenario, entry.target.sm_count);
     }
+    warn_of_refusals(entry);
     return entry;
 }
 
@@ -85,7 +88,7 @@ void add_on_own_targets(const Question& question, const std::vector<CompiledKern
 void add_on_target(const Question& question, std::vector<CompiledKernel> kernels,
                    const Target& target, Answer& answer) {
     for (CompiledKernel& kernel : kernels) {
-        kernel.target = kernel.target.empty() ? target.arch->name : kernel.target;
+        assume_target(kernel, std::string(target.arch->name) + target.suffix);
     }
     auto runnable = kernels_for(kernels, target.arch->name);
     if (runnable.empty()) {
@@ -99,32 +102,37 @@ void add_on_target(const Question& question, std::vector<CompiledKernel> kernels
 
 using Names = std::unordered_map<std::string, std::string>;
 
-std::vector<CompiledKernel> filtered(const Question& question, const Binary& binary,
-                                     const Names& names) {
-    std::vector<CompiledKernel> kept;
-    for (const CompiledKernel& kernel : binary.kernels) {
-        const auto matches = [&](const std::string& filter) {
-            return kernel.symbol.find(filter) != std::string::npos ||
-                   lower_case(names.at(kernel.symbol)).find(lower_case(filter)) !=
-                       std::string::npos;
-        };
-        if (question.filters.empty() || std::ranges::any_of(question.filters, matches)) {
-            kept.push_back(kernel);
-        }
+bool is_kept(const Question& question, const CompiledKernel& kernel, const std::string& name) {
+    const auto matches = [&](const std::string& filter) {
+        return kernel.symbol.find(filter) != std::string::npos ||
+               lower_case(name).find(lower_case(filter)) != std::string::npos;
+    };
+    return question.filters.empty() || std::ranges::any_of(question.filters, matches);
+}
+
+std::string cut_short_text(const CompiledKernel& kernel, const std::string& name) {
+    const std::int64_t spills = kernel.resources.spill_bytes;
+    return fmt::format("{}{}{}: left out, since the log is cut short before its registers{}", name,
+                       kernel.target.empty() ? "" : " on ", kernel.target,
+                       spills == 0 ? "" : fmt::format("; each thread spills {} bytes", spills));
+}
+
+void name_entries(const Names& names, std::vector<Entry>& entries) {
+    std::vector<std::string_view> used;
+    used.reserve(entries.size());
+    for (Entry& entry : entries) {
+        entry.name = used.emplace_back(names.at(entry.kernel.symbol));
     }
-    if (kept.empty()) {
-        throw InputError(fmt::format("no kernel's name contains \"{}\"",
-                                     fmt::join(question.filters, "\" or \"")));
+    const auto shortened = short_names(std::move(used));
+    for (Entry& entry : entries) {
+        entry.short_name = shortened.at(entry.name);
     }
-    return kept;
 }
 
 void add_kernels(const Question& question, const Binary& binary, const Demangler& name_of,
                  Answer& answer) {
-    if (binary.kernels.empty()) {
-        throw InputError(binary.ptx.empty()
-                             ? "it holds no GPU kernels as machine code"
-                             : "it holds only PTX, which `warpfit occupancy` can assemble");
+    if (const auto reason = why_no_kernels(binary)) {
+        throw InputError(*reason);
     }
     Names names;
     for (const CompiledKernel& kernel : binary.kernels) {
@@ -132,26 +140,34 @@ void add_kernels(const Question& question, const Binary& binary, const Demangler
             names[kernel.symbol] = name_of(kernel.symbol);
         }
     }
-    const auto kernels = filtered(question, binary, names);
+    for (const CompiledKernel& kernel : binary.cut_short) {
+        if (const std::string name = name_of(kernel.symbol); is_kept(question, kernel, name)) {
+            answer.unjudged.push_back(cut_short_text(kernel, name));
+        }
+    }
+    std::vector<CompiledKernel> kernels;
+    std::ranges::copy_if(binary.kernels, std::back_inserter(kernels), [&](const auto& kernel) {
+        return is_kept(question, kernel, names.at(kernel.symbol));
+    });
+    if (kernels.empty()) {
+        throw InputError(answer.unjudged.empty()
+                             ? fmt::format("no kernel's name contains \"{}\"",
+                                           fmt::join(question.filters, "\" or \""))
+                             : answer.unjudged.front());
+    }
     if (question.targets.empty()) {
         add_on_own_targets(question, kernels, answer);
     }
     for (const Target& target : question.targets) {
         add_on_target(question, kernels, target, answer);
     }
-    for (Entry& entry : answer.entries) {
-        entry.name = names.at(entry.kernel.symbol);
-    }
+    name_entries(names, answer.entries);
     std::ranges::stable_sort(answer.entries, {}, [](const Entry& entry) {
         return std::pair(entry.occupancy.fraction(), -entry.kernel.resources.spill_bytes);
     });
     if (!binary.ptx.empty()) {
         answer.warnings.push_back(
             fmt::format("left out {} modules that are there only as PTX", binary.ptx.size()));
-    }
-    if (std::ranges::any_of(kernels, &CompiledKernel::unlinked)) {
-        answer.warnings.emplace_back(
-            "this device code is not linked yet; the functions that it calls may add registers");
     }
 }
 
@@ -173,12 +189,20 @@ void add_fusions(const Question& question, Answer& answer) {
         for (const auto& [name, resources] : {std::pair("fused, reusing", fusion.reusing),
                                               std::pair("fused, adding up", fusion.adding)}) {
             answer.fused.push_back(assess(question, {.resources = resources}, target));
-            answer.fused.back().name = name;
+            answer.fused.back().name = answer.fused.back().short_name = name;
         }
     }
 }
 
 }  // namespace
+
+std::optional<std::string> why_no_kernels(const Binary& binary) {
+    if (!binary.kernels.empty()) {
+        return std::nullopt;
+    }
+    return binary.ptx.empty() ? "it holds no GPU kernels as machine code"
+                              : "it holds only PTX, which `warpfit occupancy` can assemble";
+}
 
 Answer answer(const Question& question, const Binary& binary, const Demangler& name_of) {
     Answer found;
@@ -191,6 +215,7 @@ Answer answer(const Question& question, const Binary& binary, const Demangler& n
             found.entries.push_back(assess(question, {.resources = *question.numbers}, target));
         }
     }
+    gather_warnings(binary.warnings, found);
     if (question.fuse) {
         add_fusions(question, found);
     }

@@ -52,6 +52,7 @@ struct DriverAnswer {
 /// One kernel on one target.
 struct Entry {
     std::string name;
+    std::string short_name;  ///< Tells it from the answer's other names.
     CompiledKernel kernel;
     Target target;
     Scenario scenario;
@@ -72,11 +73,16 @@ struct Answer {
     std::vector<Entry> entries;
     std::vector<Entry> fused;
     std::vector<std::string> warnings;
+    /// A sentence for each kernel that a log names without its registers. No check passes these.
+    std::vector<std::string> unjudged;
     std::vector<std::string> compilers;  ///< Those that were run to get machine code.
 };
 
 /// Gives the name to show for a symbol.
 using Demangler = std::function<std::string(const std::string&)>;
+
+/// Why the file has nothing to answer for, if that is so.
+std::optional<std::string> why_no_kernels(const Binary& binary);
 
 /// Answers for the question's numbers or else for the binary's kernels. Throws InputError.
 Answer answer(const Question& question, const Binary& binary, const Demangler& name_of = demangle);

@@ -17,10 +17,18 @@ std::vector<std::string> question_fields();
 Question read_question(const Field& fields, bool has_file);
 
 /// Numbers on one target give that entry alone; all else gives `{"kernels": [...]}`, of which only
-/// the first `max_entries` are written.
-Json answer_json(const Question& question, const Answer& answer, std::size_t max_entries);
+/// `max_entries` are written, after the first `skipped`.
+Json answer_json(const Question& question, const Answer& answer, std::size_t max_entries,
+                 std::size_t skipped = 0);
 
 /// The architectures, GPUs and input ranges, for a form to offer.
 Json catalogue_json();
+
+/// The architecture or GPU of this name, in any spelling that `arch` or `gpu` takes. Throws
+/// InputError.
+Target parse_target(std::string_view name);
+
+/// Its usual `name`, its `arch`, and a GPU's `sm_count`.
+Json target_json(const Target& target);
 
 }  // namespace warpfit::calculator

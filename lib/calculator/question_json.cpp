@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
+#include <iterator>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -13,8 +15,10 @@ namespace warpfit::calculator {
 namespace {
 
 constexpr std::int64_t max_amount = 1 << 30;
-constexpr std::array resource_fields = {"registers", "static_shared", "barriers",  "max_threads",
-                                        "sgprs",     "agprs",         "wave_size", "cu_mode"};
+constexpr std::array resource_fields = {"registers",        "static_shared", "spill_bytes",
+                                        "barriers",         "max_threads",   "required_block",
+                                        "required_cluster", "sgprs",         "agprs",
+                                        "wave_size",        "cu_mode"};
 
 std::vector<std::string> texts(const Field& fields, const std::string& name) {
     if (const Field* value = fields.find(name);
@@ -31,45 +35,78 @@ std::vector<std::string> texts(const Field& fields, const std::string& name) {
     return all;
 }
 
-/// Reads `256`, `"16x16"` or `[16, 16]` into `dim`, and says whether the field is there.
-bool read_dim(const Field& fields, const std::string& name, Dim3& dim) {
+/// Reads `256`, `"16x16"` or `[16, 16]`.
+std::optional<Dim3> dim_at(const Field& fields, const std::string& name) {
     const Field* value = fields.find(name);
     if (value == nullptr) {
-        return false;
+        return std::nullopt;
     }
     std::string text = lower_case(value->is(Field::Kind::string) ? value->string() : value->json());
     std::erase_if(text, [](char letter) { return letter == '[' || letter == ']'; });
-    std::ranges::replace(text, ',', 'x');
+    for (const std::string_view times : {",", "*", "\u00d7"}) {
+        for (auto at = text.find(times); at != std::string::npos; at = text.find(times, at)) {
+            text.replace(at, times.size(), "x");
+        }
+    }
     const auto parts = split(text, 'x');
+    Dim3 dim;
     const std::array axes = {&dim.x, &dim.y, &dim.z};
-    for (std::size_t index = 0; index < std::max<std::size_t>(parts.size(), 1); ++index) {
-        const std::string_view part = index < parts.size() ? trim(parts[index]) : "";
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        const std::string_view part = trim(parts[index]);
         std::int32_t extent = 0;
         const auto parsed = std::from_chars(part.data(), part.data() + part.size(), extent);
-        if (index >= axes.size() || extent < 1 || parsed.ptr != part.data() + part.size()) {
+        // A leading zero tells `1,024` from two axes.
+        if (index >= axes.size() || extent < 1 || parsed.ptr != part.data() + part.size() ||
+            (index > 0 && part.starts_with('0'))) {
             fields.refuse(name, "must be one to three positive whole numbers, as in 256 or 16x16");
         }
         *axes.at(index) = extent;
     }
-    return true;
+    return dim;
+}
+
+/// Reads `49152`, `"48K"`, `"47.5 KiB"` or `"0xc000"`. As in CUDA's documents, a KB is 1,024 bytes.
+std::optional<std::int64_t> bytes_at(const Field& fields, const std::string& name) {
+    const Field* value = fields.find(name);
+    if (value == nullptr || !value->is(Field::Kind::string)) {
+        return fields.integer_at(name, 0, max_amount);
+    }
+    const std::string text = lower_case(trim(value->string()));
+    const bool hex = text.starts_with("0x");
+    const char* const end = text.data() + text.size();
+    double number = -1;
+    const auto parsed = std::from_chars(text.data() + (hex ? 2 : 0), end, number,
+                                        hex ? std::chars_format::hex : std::chars_format::general);
+    const std::string_view unit = trim({parsed.ptr, end});
+    const bool kib = unit == "k" || unit == "kb" || unit == "kib";
+    const double bytes = kib ? number * 1024 : number;
+    if (!(kib || unit.empty() || unit == "b") || !(bytes >= 0 && bytes <= max_amount) ||
+        bytes != std::floor(bytes)) {
+        fields.refuse(name, "must be a whole number of bytes up to 1 GiB, as in 49152 or 48K");
+    }
+    return static_cast<std::int64_t>(bytes);
+}
+
+Target architecture_target(std::string_view name) {
+    const Architecture& arch = parse_architecture(name);
+    const std::string spelt = lower_case(trim(name));
+    if (spelt.starts_with(arch.name)) {
+        return {.arch = &arch, .suffix = spelt.substr(arch.name.size())};
+    }
+    return {.arch = &arch, .suffix = spelt.ends_with('a') ? "a" : ""};
+}
+
+Target gpu_target(std::string_view name) {
+    const Gpu& gpu = parse_gpu(name);
+    return {&parse_architecture(gpu.architecture), std::string(gpu.name), gpu.sm_count};
 }
 
 std::vector<Target> read_targets(const Field& fields) {
     std::vector<Target> targets;
-    for (const std::string& names : texts(fields, "arch")) {
-        for (const std::string_view name : split(names, ',')) {
-            const Architecture& arch = parse_architecture(name);
-            const std::string spelt = lower_case(trim(name));
-            targets.push_back(
-                {.arch = &arch,
-                 .suffix = spelt.starts_with(arch.name) ? spelt.substr(arch.name.size()) : ""});
-        }
-    }
-    for (const std::string& names : texts(fields, "gpu")) {
-        for (const std::string_view name : split(names, ',')) {
-            const Gpu& gpu = parse_gpu(name);
-            targets.push_back(
-                {&parse_architecture(gpu.architecture), std::string(gpu.name), gpu.sm_count});
+    for (const auto& [field, read] :
+         {std::pair("arch", &architecture_target), std::pair("gpu", &gpu_target)}) {
+        for (const std::string& names : texts(fields, field)) {
+            std::ranges::transform(split(names, ','), std::back_inserter(targets), read);
         }
     }
     if (targets.size() > 32) {
@@ -90,9 +127,12 @@ KernelResources read_numbers(const Field& fields) {
         fields.refuse("wave_size", "must be 32 or 64");
     }
     return {.registers = amount("registers"),
-            .static_shared = amount("static_shared"),
+            .static_shared = bytes_at(fields, "static_shared").value_or(0),
+            .spill_bytes = bytes_at(fields, "spill_bytes").value_or(0),
             .barriers = amount("barriers"),
             .max_threads = amount("max_threads"),
+            .required_block = dim_at(fields, "required_block").value_or(Dim3{0, 0, 0}),
+            .required_cluster = dim_at(fields, "required_cluster").value_or(Dim3{0, 0, 0}),
             .sgprs = amount("sgprs"),
             .agprs = amount("agprs"),
             .wave_size = wave_size,
@@ -100,6 +140,13 @@ KernelResources read_numbers(const Field& fields) {
 }
 
 }  // namespace
+
+Target parse_target(std::string_view name) {
+    const std::string spelt = lower_case(trim(name));
+    const bool is_architecture =
+        find_architecture(name) != nullptr || spelt.starts_with("sm_") || spelt.starts_with("gfx");
+    return is_architecture ? architecture_target(name) : gpu_target(name);
+}
 
 std::vector<std::string> question_fields() {
     std::vector<std::string> names = {
@@ -114,14 +161,16 @@ Question read_question(const Field& fields, bool has_file) {
         .targets = read_targets(fields),
         .sm_count = static_cast<int>(fields.integer_at("sm_count", 1, 1 << 16).value_or(0)),
         .filters = texts(fields, "kernel"),
-        .max_dynamic_shared = fields.integer_at("max_dynamic_shared", 0, max_amount),
+        .max_dynamic_shared = bytes_at(fields, "max_dynamic_shared"),
         .fuse = fields.boolean_at("fuse"),
         .curves = fields.boolean_at("curves")};
     Launch& launch = question.launch;
-    question.has_block = read_dim(fields, "block", launch.block);
-    question.has_grid = read_dim(fields, "grid", launch.grid);
-    read_dim(fields, "cluster", launch.cluster);
-    launch.shared_bytes = fields.integer_at("dynamic_shared", 0, max_amount).value_or(0);
+    question.has_block = fields.find("block") != nullptr;
+    question.has_grid = fields.find("grid") != nullptr;
+    launch.block = dim_at(fields, "block").value_or(Dim3{});
+    launch.grid = dim_at(fields, "grid").value_or(Dim3{});
+    launch.cluster = dim_at(fields, "cluster").value_or(Dim3{});
+    launch.shared_bytes = bytes_at(fields, "dynamic_shared").value_or(0);
     launch.carveout_percent = static_cast<int>(fields.integer_at("carveout", -1, 100).value_or(-1));
     if (!has_file) {
         question.numbers = read_numbers(fields);

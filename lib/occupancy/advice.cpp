@@ -13,13 +13,13 @@ namespace {
 
 /// `a fourth block fits (50% occupancy)`
 std::string gain(const Occupancy& before, const Occupancy& after) {
-    constexpr std::array ordinals = {"first", "second", "third",   "fourth",
-                                     "fifth", "sixth",  "seventh", "eighth"};
+    constexpr std::array ordinals = {"a first", "a second", "a third",   "a fourth",
+                                     "a fifth", "a sixth",  "a seventh", "an eighth"};
     const int had = before.blocks_per_sm;
     const bool one_more = after.blocks_per_sm == had + 1 && had < std::ssize(ordinals);
     return fmt::format("{} ({} occupancy)",
                        one_more
-                           ? fmt::format("a {} block fits", ordinals.at(had))
+                           ? fmt::format("{} block fits", ordinals.at(had))
                            : fmt::format("{} blocks fit instead of {}", after.blocks_per_sm, had),
                        format_percent(after.fraction()));
 }
@@ -55,20 +55,28 @@ std::optional<Advice> larger_carveout(const Scenario& now) {
                   changed};
 }
 
-/// Lowers `amount`, a member of `changed`, to the most at which `limiter` allows `blocks`; to zero
-/// if no amount does.
-template <class Amount>
-void lower(Scenario& changed, Amount& amount, Limiter limiter, int blocks) {
-    Amount enough = 0;
-    for (Amount high = amount; enough < high;) {
-        amount = enough + (high - enough + 1) / 2;
+/// Calls `set`, which changes `changed`, with the most up to `amount` at which `limiter` allows
+/// `blocks`; with zero if no amount does.
+template <class Set>
+void lower_through(Scenario& changed, std::int64_t amount, Set set, Limiter limiter, int blocks) {
+    std::int64_t enough = 0;
+    for (std::int64_t high = amount; enough < high;) {
+        const std::int64_t middle = enough + (high - enough + 1) / 2;
+        set(middle);
         if (changed.occupancy().limit(limiter) >= blocks) {
-            enough = amount;
+            enough = middle;
         } else {
-            high = amount - 1;
+            high = middle - 1;
         }
     }
-    amount = enough;
+    set(enough);
+}
+
+/// The same for a member of `changed`.
+template <class Amount>
+void lower(Scenario& changed, Amount& amount, Limiter limiter, int blocks) {
+    const auto set = [&](std::int64_t value) { amount = static_cast<Amount>(value); };
+    lower_through(changed, amount, set, limiter, blocks);
 }
 
 /// Several limiters may allow the same number of blocks. Another block then fits only if all of
@@ -78,15 +86,22 @@ std::optional<Advice> fewer_resources(const Scenario& now) {
     const int wanted = before.blocks_per_sm + 1;
     Scenario changed = now;
     KernelResources& kernel = changed.kernel;
-    lower(changed, kernel.registers, Limiter::registers, wanted);
+    // One cap on VGPRs and AGPRs takes from the kind that the kernel has more of.
+    const auto cap_registers = [&](std::int64_t cap) {
+        kernel.registers = std::min(now.kernel.registers, static_cast<int>(cap));
+        kernel.agprs = std::min(now.kernel.agprs, static_cast<int>(cap));
+    };
+    lower_through(changed, std::max(kernel.registers, kernel.agprs), cap_registers,
+                  Limiter::registers, wanted);
     lower(changed, kernel.sgprs, Limiter::sgprs, wanted);
     lower(changed, kernel.barriers, Limiter::barriers, wanted);
     lower(changed, changed.launch.shared_bytes, Limiter::shared_memory, wanted);
     lower(changed, kernel.static_shared, Limiter::shared_memory, wanted);
     constexpr int fewest_useful_registers = 16;
-    const bool fewer_registers = kernel.registers != now.kernel.registers;
+    const bool fewer_registers =
+        kernel.registers != now.kernel.registers || kernel.agprs != now.kernel.agprs;
     if (changed.occupancy().blocks_per_sm < wanted ||
-        (fewer_registers && kernel.registers < fewest_useful_registers)) {
+        (fewer_registers && std::max(kernel.registers, kernel.agprs) < fewest_useful_registers)) {
         return std::nullopt;
     }
 
@@ -98,6 +113,7 @@ std::optional<Advice> fewer_resources(const Scenario& now) {
     };
     describe(kernel.registers, now.kernel.registers,
              now.arch->vendor == Vendor::amd ? "VGPRs" : "registers");
+    describe(kernel.agprs, now.kernel.agprs, "AGPRs");
     describe(kernel.sgprs, now.kernel.sgprs, "SGPRs");
     describe(changed.shared_bytes(), now.shared_bytes(), "bytes of shared memory");
     describe(kernel.barriers, now.kernel.barriers, "barriers");
@@ -111,14 +127,18 @@ std::optional<Advice> fewer_resources(const Scenario& now) {
 }
 
 std::optional<Advice> other_block_size(const Scenario& now) {
-    const Scenario changed = now.with_threads(best_block_size_near(now, now.threads()));
+    Scenario changed = now.with_threads(best_block_size_near(now, now.threads()));
+    if (now.kernel.required_block.x != 0) {
+        changed.launch.block = now.kernel.required_block;
+    }
     const Occupancy after = changed.occupancy();
     if (after.warps_per_sm <= now.occupancy().warps_per_sm) {
         return std::nullopt;
     }
     return Advice{"block_size",
                   fmt::format("At {} threads in a block instead of {}, occupancy is {}.",
-                              changed.threads(), now.threads(), format_percent(after.fraction())),
+                              to_string(changed.launch.block), now.threads(),
+                              format_percent(after.fraction())),
                   changed};
 }
 
@@ -133,8 +153,13 @@ std::optional<Advice> spills(const Scenario& now) {
             text += fmt::format("; __launch_bounds__({}, {}) allows {} registers, at {} occupancy",
                                 bounds.threads, bounds.residents, registers,
                                 format_percent(occupancy.fraction()));
-            break;
+            return Advice{"spills", text + "."};
         }
+    }
+    if (now.kernel.registers >= now.arch->max_registers) {
+        text += "; it has all the registers that a thread can have, so keep fewer values live";
+    } else if (now.occupancy().blocks_per_sm > 0) {
+        text += "; only a smaller block leaves room for more registers";
     }
     return Advice{"spills", text + "."};
 }
@@ -149,7 +174,7 @@ std::optional<Advice> other_grid(const Scenario& now, int sm_count) {
             why_unlaunchable(device_limits(*now.arch), sm_count, demands, now.launch, blocks)) {
         return Advice{"grid", fmt::format("This grid cannot launch: {}.", *reason)};
     }
-    const Waves found = waves(now.launch.grid.volume(), blocks, sm_count);
+    const Waves found = waves(now, sm_count);
     if (found.waste() < 0.1) {
         return std::nullopt;
     }
@@ -183,6 +208,11 @@ LaunchBounds launch_bounds_for(const Scenario& scenario) {
     return {scenario.threads(), scenario.arch->vendor == Vendor::amd ? waves : found.blocks_per_sm};
 }
 
-std::string format_percent(double fraction) { return fmt::format("{:.3g}%", 100 * fraction); }
+std::string format_percent(double fraction) {
+    if (fraction > 0 && fraction < 0.001) {
+        return "<0.1%";
+    }
+    return fraction > 0.999 && fraction < 1 ? ">99.9%" : fmt::format("{:.3g}%", 100 * fraction);
+}
 
 }  // namespace warpfit

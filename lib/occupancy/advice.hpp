@@ -32,7 +32,7 @@ struct LaunchBounds {
 
 LaunchBounds launch_bounds_for(const Scenario& scenario);
 
-/// `37.5%`
+/// `37.5%`. Only all is `100%`, and only nothing `0%`.
 std::string format_percent(double fraction);
 
 }  // namespace warpfit

@@ -16,6 +16,8 @@ namespace {
 
 constexpr int kib = 1024;
 
+constexpr std::array always_64 = {64};
+constexpr std::array always_96 = {96};
 constexpr std::array up_to_64 = {32, 64};
 constexpr std::array up_to_96 = {0, 8, 16, 32, 64, 96};
 constexpr std::array up_to_100 = {0, 8, 16, 32, 64, 100};
@@ -42,6 +44,15 @@ constexpr Architecture nvidia(std::string_view name, int warps, int blocks, int 
             .clustered_blocks_per_sm = clustered_blocks_per_sm};
 }
 
+/// Pascal's shared memory is apart from the L1 cache, and there is no opt-in.
+constexpr Architecture pascal(std::string_view name, std::span<const int> shared_kib,
+                              bool paired_registers) {
+    Architecture arch = nvidia(name, 64, 32, 0, shared_kib, 256, 0, 1);
+    arch.max_block_shared = plain_shared_bytes;
+    arch.paired_registers = paired_registers;
+    return arch;
+}
+
 constexpr Architecture cdna(std::string_view name, int waves, int registers, int register_step,
                             AgprFile agprs, int lds_kib, int lds_step) {
     return {.name = name,
@@ -60,11 +71,12 @@ constexpr Architecture cdna(std::string_view name, int waves, int registers, int
             .max_block_shared = lds_kib * kib};
 }
 
-constexpr Architecture rdna(std::string_view name, int registers, int register_step) {
+constexpr Architecture rdna(std::string_view name, int registers, int register_step,
+                            int waves = 64) {
     return {.name = name,
             .vendor = Vendor::amd,
-            .max_warps = 64,
-            .max_blocks = 64,
+            .max_warps = waves,
+            .max_blocks = waves,
             .barriers = 32,
             .registers = registers,
             .register_step = register_step,
@@ -76,6 +88,8 @@ constexpr Architecture rdna(std::string_view name, int registers, int register_s
 }
 
 constexpr std::array table = {
+    pascal("sm_60", always_64, true),
+    pascal("sm_61", always_96, false),
     // name, warps, blocks, barriers, carve-outs, shared step, reserve, blocks in a cluster
     nvidia("sm_70", 64, 32, 0, up_to_96, 256, 0, 1),
     nvidia("sm_72", 64, 32, 0, up_to_96, 256, 0, 1),
@@ -93,20 +107,34 @@ constexpr std::array table = {
     nvidia("sm_120", 48, 24, 24, up_to_100, 128, kib, 8),
     nvidia("sm_121", 48, 24, 24, up_to_100, 128, kib, 8),
     // name, waves, VGPRs, their step, AGPRs, KiB of LDS, its step
+    cdna("gfx900", 40, 256, 4, AgprFile::none, 64, 512),
     cdna("gfx906", 40, 256, 4, AgprFile::none, 64, 512),
     cdna("gfx908", 40, 256, 4, AgprFile::separate, 64, 512),
     cdna("gfx90a", 32, 512, 8, AgprFile::unified, 64, 512),
     cdna("gfx942", 32, 512, 8, AgprFile::unified, 64, 512),
     cdna("gfx950", 32, 512, 8, AgprFile::unified, 160, 1280),
-    // name, VGPRs in wave32, their step
+    // name, VGPRs in wave32, their step, waves
+    rdna("gfx1010", 1024, 8, 80),
     rdna("gfx1030", 1024, 16),
     rdna("gfx1031", 1024, 16),
     rdna("gfx1032", 1024, 16),
     rdna("gfx1100", 1536, 24),
     rdna("gfx1101", 1536, 24),
     rdna("gfx1102", 1024, 16),
+    rdna("gfx1103", 1024, 16),
+    rdna("gfx1150", 1024, 16),
+    rdna("gfx1151", 1536, 24),
+    rdna("gfx1152", 1024, 16),
+    rdna("gfx1153", 1024, 16),
     rdna("gfx1200", 1536, 24),
     rdna("gfx1201", 1536, 24),
+    // A generic target has the limits of the smallest processor that runs it.
+    cdna("gfx9-generic", 40, 256, 4, AgprFile::none, 64, 512),
+    cdna("gfx9-4-generic", 32, 512, 8, AgprFile::unified, 64, 512),
+    rdna("gfx10-1-generic", 1024, 8, 80),
+    rdna("gfx10-3-generic", 1024, 16),
+    rdna("gfx11-generic", 1024, 16),
+    rdna("gfx12-generic", 1536, 24),
 };
 
 std::string canonical_name(std::string_view spelling) {

@@ -43,6 +43,8 @@ struct Architecture {
     int max_cluster_blocks = 1;       ///< More than 8 needs the non-portable opt-in.
     int clustered_blocks_per_sm = 0;  ///< Of a launch with clusters; 0 where no limit is known.
     bool has_wgp = false;
+    /// GP100 has two schedulers, each with twice `registers`, yet launches only what four can hold.
+    bool paired_registers = false;
 };
 
 /// Warp schedulers (AMD: SIMDs) in an SM. Each has its own registers and its own warp slots.
@@ -50,6 +52,8 @@ constexpr int schedulers_per_sm = 4;
 constexpr int max_block_threads = 1024;
 constexpr int max_block_barriers = 16;
 constexpr int max_sgprs = 112;
+/// The shared memory that a block has on NVIDIA without an opt-in.
+constexpr int plain_shared_bytes = 48 * 1024;
 
 std::span<const Architecture> architectures() noexcept;
 

@@ -17,6 +17,7 @@ namespace {
 
 // clang-format off
 constexpr auto gpu_table = std::to_array<Gpu>({
+    {"P100", "sm_60", 56}, {"P40", "sm_61", 30}, {"GTX 1080 Ti", "sm_61", 28},
     {"V100", "sm_70", 80}, {"T4", "sm_75", 40}, {"RTX 2080 Ti", "sm_75", 68},
     {"A100", "sm_80", 108}, {"A30", "sm_80", 56},
     {"A10", "sm_86", 72}, {"A40", "sm_86", 84},
@@ -42,6 +43,7 @@ constexpr auto gpu_table = std::to_array<Gpu>({
     {"RX 7900 XT", "gfx1100", 42}, {"RX 7900 XTX", "gfx1100", 48},
     {"W7800", "gfx1100", 35}, {"W7900", "gfx1100", 48},
     {"RX 7800 XT", "gfx1101", 30}, {"RX 7600", "gfx1102", 16},
+    {"Radeon 780M", "gfx1103", 6}, {"Radeon 890M", "gfx1150", 8}, {"Radeon 8060S", "gfx1151", 20},
     {"RX 9060 XT", "gfx1200", 16}, {"RX 9070 XT", "gfx1201", 32},
 });
 // clang-format on

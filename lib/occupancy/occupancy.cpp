@@ -144,7 +144,8 @@ int warp_size(const Architecture& arch, const KernelResources& kernel) noexcept 
 
 std::int64_t default_max_dynamic_shared(const Architecture& arch,
                                         const KernelResources& kernel) noexcept {
-    const std::int64_t most = arch.vendor == Vendor::nvidia ? 48 * 1024 : arch.max_block_shared;
+    const std::int64_t most =
+        arch.vendor == Vendor::nvidia ? plain_shared_bytes : arch.max_block_shared;
     return most - std::clamp<std::int64_t>(kernel.static_shared, 0, most);
 }
 
@@ -171,6 +172,11 @@ std::int64_t default_max_dynamic_shared(const Architecture& arch,
                    blocks_by_barriers(arch, kernel, block_warps),
                    blocks_by_clusters(arch, kernel, launch),
                    blocks_by_launch_bounds(kernel, threads)}};
+    if (int& limit = result.limits[static_cast<int>(Limiter::registers)];
+        arch.paired_registers && limit != 0 && limit != unlimited) {
+        const int warps = 2 * arch.registers / round_up(kernel.registers, arch.register_step);
+        limit = 2 * warps / block_warps;
+    }
     // The minimum is written out, since a loop over the limits would store and reload them, which
     // takes longer than computing them.
     result.blocks_per_sm = std::apply([](auto... each) { return least(each...); }, result.limits);

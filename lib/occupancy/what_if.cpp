@@ -116,8 +116,13 @@ std::int64_t best_block_size_near(const Scenario& scenario, std::int64_t threads
     return sizes.empty() ? threads : std::ranges::min(sizes, {}, distance);
 }
 
-Waves waves(std::int64_t grid_blocks, int blocks_per_sm, int sm_count) {
-    const std::int64_t per_wave = std::int64_t{blocks_per_sm} * sm_count;
+Waves waves(const Scenario& scenario, int sm_count) {
+    const std::int64_t grid_blocks = scenario.launch.grid.volume();
+    const Dim3& required = scenario.kernel.required_cluster;
+    const std::int64_t cluster =
+        std::max<std::int64_t>((required.x != 0 ? required : scenario.launch.cluster).volume(), 1);
+    const std::int64_t places = std::int64_t{scenario.occupancy().blocks_per_sm} * sm_count;
+    const std::int64_t per_wave = std::max<std::int64_t>(places / cluster, 1) * cluster;
     return {.count = (grid_blocks - 1) / per_wave + 1,
             .blocks_per_wave = per_wave,
             .last_wave_blocks = (grid_blocks - 1) % per_wave + 1};

@@ -55,8 +55,9 @@ struct Waves {
     double waste() const { return last_wave_waste() / count; }
 };
 
-/// All three numbers must be positive.
-Waves waves(std::int64_t grid_blocks, int blocks_per_sm, int sm_count);
+/// The waves of the scenario's grid, each of which holds whole clusters. A block must fit, and
+/// there must be an SM.
+Waves waves(const Scenario& scenario, int sm_count);
 
 /// Estimates of one kernel that does the work of several.
 struct Fusion {

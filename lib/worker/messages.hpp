@@ -18,6 +18,7 @@ enum class WorkerCall {
     compiler_version,
     compile,
     answer_occupancy_request,
+    list_uploaded_kernels,
     choose_device,
     open_device,
     inspect,

@@ -17,6 +17,13 @@ Json ask(Child& child, const Message& request, double run_seconds = patience_s) 
     return child.call(request, patience_s, run_seconds).head.at("output");
 }
 
+std::string read_upload_in(Child& child, WorkerCall call, std::string body) {
+    Message message = request(call);
+    message.head["input"] = message.attach(std::move(body));
+    Message reply = child.call(message, /*seconds=*/120);
+    return reply.take(reply.head.at("output"));
+}
+
 }  // namespace
 
 Worker::Worker(WorkerCommand command, const std::stop_token& stop, bool background)
@@ -47,10 +54,11 @@ Compiled Worker::compile(const CompileRequest& what) {
 }
 
 std::string Worker::answer_occupancy_request(std::string body) {
-    Message message = request(WorkerCall::answer_occupancy_request);
-    message.head["input"] = message.attach(std::move(body));
-    Message reply = child_->call(message, /*seconds=*/120);
-    return reply.take(reply.head.at("output"));
+    return read_upload_in(*child_, WorkerCall::answer_occupancy_request, std::move(body));
+}
+
+std::string Worker::list_uploaded_kernels(std::string body) {
+    return read_upload_in(*child_, WorkerCall::list_uploaded_kernels, std::move(body));
 }
 
 Platform::TimerChoice Worker::choose_device(const DeviceInfo& device, std::optional<Timer> timer) {

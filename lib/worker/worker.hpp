@@ -79,6 +79,8 @@ public:
 
     /// The reply to the body of a `POST /v1/occupancy`. Throws InputError.
     std::string answer_occupancy_request(std::string body);
+    /// What the daemon keeps of the body of a `POST /v1/occupancy/files`. Throws InputError.
+    std::string list_uploaded_kernels(std::string body);
 
     /// Chooses the one device that the calls below use, without touching it yet.
     Platform::TimerChoice choose_device(const DeviceInfo& device, std::optional<Timer> timer = {});

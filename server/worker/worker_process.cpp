@@ -73,6 +73,9 @@ private:
                 const Field question = Field::parse_request(request.take(input));
                 return reply.attach(answer_occupancy_request(question));
             }
+            case WorkerCall::list_uploaded_kernels:
+                return reply.attach(
+                    list_uploaded_kernels(Field::parse_request(request.take(input))));
             case WorkerCall::choose_device:
                 return choose_device(input);
             case WorkerCall::open_device:

@@ -89,6 +89,23 @@ TEST(CodeObject, AgprsAreCountedApartFromVgprs) {
     EXPECT_THAT(named(kernels, "plain").parameter_bytes, ElementsAre(8, 4, 8));
 }
 
+TEST(CodeObject, ACurrentCompilersAgprsAreReadAndItsGenericTargetRunsOnItsFamily) {
+    const auto kernels = kernels_of("agprs_generic.hsaco");
+    const auto counts = [&](const char* symbol) {
+        const KernelResources resources = named(kernels, symbol).resources;
+        return std::pair(resources.registers, resources.agprs);
+    };
+    EXPECT_EQ(counts("v70_a0"), std::pair(70, 0));
+    EXPECT_EQ(counts("v70_a13"), std::pair(72, 13));  // AGPRs start at a multiple of four.
+    EXPECT_EQ(counts("v12_a256"), std::pair(12, 256));
+    EXPECT_EQ(counts("v256_a256"), std::pair(256, 256));
+    EXPECT_EQ(kernels_for(kernels, "gfx950").size(), 4);
+    EXPECT_TRUE(kernels_for(kernels, "gfx90a").empty());
+    const std::vector<CompiledKernel> both = {{"k", "gfx1151"}, {"k", "gfx11-generic"}};
+    EXPECT_THAT(targets(kernels_for(both, "gfx1151")), ElementsAre("gfx1151"));
+    EXPECT_THAT(targets(kernels_for(both, "gfx1103")), ElementsAre("gfx11-generic"));
+}
+
 TEST(CodeObject, WaveSizeAndCuModeAreFound) {
     const KernelResources chosen = named(kernels_of("gfx1030_cu_wave64.hsaco"), tile).resources;
     EXPECT_EQ(chosen.wave_size, 64);

@@ -69,7 +69,7 @@ void damage(std::string& bytes, std::mt19937_64& random) {
 }
 
 TEST(DamagedFiles, EachIsAnsweredOrRefusedAndNoneCrashes) {
-    std::vector<std::string> seeds = {binary_fixture("ptxas.txt"),
+    std::vector<std::string> seeds = {binary_fixture("ptxas.txt"), binary_fixture("nvlink.txt"),
                                       testing::archive_of(binary_fixture("hip_host.elf"))};
     for (const char* name : binaries) {
         seeds.push_back(binary_fixture(name));

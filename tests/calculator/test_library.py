@@ -29,4 +29,4 @@ def test_a_project_finds_it_and_builds_with_the_systems_compiler(tmp_path):
     assert lines[0] == "sm_90, 132 SMs: 3 blocks, 0.375, limited by registers"
     assert lines[1].endswith("__launch_bounds__(256, 4).")
     assert "void img::tile<1000>(float*): 4000 bytes, 8 blocks" in lines
-    assert lines[-1].startswith('unknown architecture "sm_99"; the known ones are sm_70')
+    assert lines[-1].startswith('unknown architecture "sm_99"; the known ones are sm_60')

@@ -64,7 +64,12 @@ def test_architectures_stand_side_by_side_with_their_curves(warpfit):
     assert blocks == {"sm_75": 4, "sm_86": 6, "sm_90": 8}
     curves = rows[2]["curves"]
     assert len(curves["block"]) == 32
-    assert curves["registers"][0] == {"value": 32, "blocks_per_sm": 8, "occupancy": 1}
+    assert curves["registers"][0] == {
+        "value": 32,
+        "blocks_per_sm": 8,
+        "occupancy": 1,
+        "percent": "100%",
+    }
     assert curves["shared_bytes"][-1]["value"] == 227 * 1024
 
 
@@ -82,12 +87,15 @@ def test_a_cluster_that_the_architecture_lacks_cannot_launch(warpfit, cluster, a
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("--arch sm_99 --registers 32", "sm_121, gfx906"),
+        ("--arch sm_99 --registers 32", "sm_121, gfx900"),
         ("--gpu h900 --registers 32", "MI300X"),
         ("--registers 32", "name an architecture"),
         ("--arch sm_90", "registers"),
         ("--arch sm_90 --registers -1", "registers"),
         ("--arch sm_90 --registers 32 --block 0", "block"),
+        ("--arch sm_90 --registers 32 --block 1,024", "block"),
+        ("--arch sm_90 --registers 32 --dynamic-shared 48Q", "as in 49152 or 48K"),
+        ("--arch sm_90 --registers 32 --static-shared 0.1K", "whole number of bytes"),
         ("--arch sm_90 --registers 32 --carveout 101", "carveout"),
         ("--arch sm_90 --registers 32 --grid 100", "SM count"),
         ("--arch sm_90 --registers 32 --min-occupancy most", "--min-occupancy"),
@@ -104,3 +112,39 @@ def test_an_sm_90_holds_at_most_eight_blocks_of_clusters(warpfit):
     clustered = warpfit.json(*numbers, "--cluster", 2)
     assert (clustered["blocks_per_sm"], clustered["limiters"]) == (8, ["clusters"])
     assert warpfit.json(*numbers)["blocks_per_sm"] == 32
+
+
+@pytest.mark.parametrize("spelling", ["49152", "48K", "48 KiB", "48kb", "0xc000"])
+def test_bytes_may_be_given_in_kib(warpfit, spelling):
+    answer = ask(warpfit, "--arch sm_90 --registers 32 --dynamic-shared", spelling)
+    assert answer["dynamic_shared"] == 49152
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("--registers 32 --block 256", "Occupancy is as high as it can be."),
+        ("--registers 32 --block 256 --cluster 32", "It cannot launch, and neither"),
+        ("--registers 32 --required-block 32", "held to 50% by blocks. Neither another block size"),
+        ("--registers 255 --block 256 --spill-bytes 1372", "spills 1372 bytes; it has all the"),
+        ("--registers 32 --block 128 --required-block 16x16", "At 16x16 threads in a block"),
+        ("--registers 32 --block 32x8 --required-block 16x16", "one of 32x8 cannot launch"),
+        ("--registers 32 --block 256 --static-shared 30000", "an eighth block fits"),
+        ("--registers 16 --block 32 --grid 4225", "the last holds 1 of 4224 blocks"),
+        ("--registers 32 --block 256 --cluster 7 --grid 1057", "a grid of 1050 blocks"),
+    ],
+)
+def test_the_advice_says_what_is_so(warpfit, words, said):
+    done = warpfit.run("occupancy", "--gpu", "h100", *words.split())
+    assert said in done.stdout + done.stderr
+
+
+def test_static_shared_memory_past_48_kib_is_remarked_on_unless_the_target_takes_it(warpfit):
+    def warnings(arch, amount):
+        return ask(warpfit, f"--arch {arch} --registers 32 --static-shared {amount}").get(
+            "warnings"
+        )
+
+    assert "compile for sm_90a, or make them dynamic" in warnings("sm_90", 100_000)[0]
+    assert "allows 49152; make them dynamic" in warnings("sm_80", 100_000)[0]
+    assert warnings("sm_90a", 100_000) is warnings("sm_90", "48K") is None

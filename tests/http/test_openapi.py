@@ -40,6 +40,7 @@ def test_every_operation_answers_as_described(daemon, opencl, tmp_path):
     call("PUT", "/v1/kernels/{name}/pin", {"config": {"bx": 64}})
     call("POST", "/v1/kernels/{name}/misses", {"device": opencl["key"], "sizes": [{"size": "n=5"}]})
     call("POST", "/v1/occupancy", {"arch": "sm_90", "registers": 72, "block": 256})
+    call("POST", "/v1/occupancy/files", {"file": "Used 72 registers"})
     call("POST", "/v1/profiles", {"command": "app", "records": []})
     daemon.warpfit.run("backup", tmp_path / "backup.db")
     backup = base64.b64encode((tmp_path / "backup.db").read_bytes()).decode()

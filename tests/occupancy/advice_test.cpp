@@ -52,6 +52,49 @@ TEST(Advice, EveryChangeRaisesOccupancyAndGivesUpNoRegisterInVain) {
     EXPECT_GT(register_changes, 100);
 }
 
+TEST(Advice, AKernelThatAgprsHoldDownIsToldHowManyItMayHave) {
+    const auto first_advice = [](const char* arch, int vgprs, int agprs) {
+        const KernelResources kernel{.registers = vgprs, .agprs = agprs};
+        return advise({&parse_architecture(arch), kernel, {.block = {256}}}).at(0).text;
+    };
+    EXPECT_TRUE(first_advice("gfx942", 12, 256).starts_with("At 244 AGPRs instead of 256, a sec"));
+    EXPECT_TRUE(first_advice("gfx942", 200, 64).starts_with("At 192 VGPRs instead of 200, a sec"));
+    EXPECT_TRUE(first_advice("gfx908", 140, 200)
+                    .starts_with("At 128 VGPRs instead of 140 and 128 AGPRs instead of 200"));
+}
+
+TEST(Advice, NoneNamesALaunchThatTheKernelsBlockOrClusterForbids) {
+    std::mt19937 random(3);
+    const Architecture& arch = parse_architecture("sm_90");
+    int grids = 0;
+    for (int round = 0; round < 500; ++round) {
+        const auto from_1_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
+        const KernelResources kernel{.registers = from_1_to(128),
+                                     .required_block = {8 * from_1_to(4), from_1_to(8)},
+                                     .required_cluster = {from_1_to(8)}};
+        const Launch launch{.grid = {kernel.required_cluster.x * from_1_to(500)},
+                            .block = round % 2 == 0 ? kernel.required_block : Dim3{512}};
+        for (const auto& [kind, text, changed] : advise({&arch, kernel, launch}, 114)) {
+            if (changed) {
+                ASSERT_EQ(changed->launch.block, kernel.required_block) << text;
+            } else {
+                ++grids;
+                const int grid = std::stoi(text.substr(text.find("a grid of ") + 10));
+                ASSERT_EQ(grid % kernel.required_cluster.x, 0) << text;
+            }
+        }
+    }
+    EXPECT_GT(grids, 50);
+}
+
+TEST(Percent, OnlyAllIsAHundredAndOnlyNothingIsZero) {
+    EXPECT_EQ(format_percent(0.625), "62.5%");
+    EXPECT_EQ(format_percent(1), "100%");
+    EXPECT_EQ(format_percent(1 - 1.0 / 4224), ">99.9%");
+    EXPECT_EQ(format_percent(1e-7), "<0.1%");
+    EXPECT_EQ(format_percent(0), "0%");
+}
+
 TEST(Curves, AStaircaseGivesTheModelsAnswerAtEveryValue) {
     for (const Scenario& scenario : seeded_scenarios()) {
         int registers = 1;

@@ -65,14 +65,14 @@ TEST(ReferenceTables, EveryAnswerOfNvidiasCalculatorIsMatched) {
 }
 
 TEST(ReferenceTables, LlvmsWavesPerSimdAreMatchedAndBoundTheWholeWorkgroups) {
-    for (const bool cu_mode : {false, true}) {
-        for (const Row& row : read_table(cu_mode ? "amd_llvm19_cu_mode.csv" : "amd_llvm19.csv")) {
+    for (const std::string name : {"amd_llvm19.csv", "amd_llvm19_cu_mode.csv", "amd_llvm22.csv"}) {
+        for (const Row& row : read_table(name)) {
             const KernelResources kernel{.registers = row["vgprs"],
                                          .static_shared = row["lds_bytes"],
                                          .sgprs = row["sgprs"],
                                          .agprs = row["agprs"],
                                          .wave_size = row["wave_size"],
-                                         .cu_mode = cu_mode};
+                                         .cu_mode = name.ends_with("cu_mode.csv")};
             const Launch launch{.block = {row["workgroup_size"]}};
             ASSERT_EQ(waves_per_simd(*row.arch, kernel, launch), row["waves_per_simd"]) << row.text;
             ASSERT_LE(occupancy(*row.arch, kernel, launch).warps_per_sm,

@@ -62,8 +62,12 @@ public:
 
     Compiled compile(const CompileRequest& request, const std::filesystem::path& scratch) override {
         if (request.prebuilt) {
-            return take_prebuilt(
-                request, [&](const std::string& ptx) { return assemble_ptx(ptx, request); });
+            std::string warnings;
+            Compiled compiled = take_prebuilt(request, [&](const std::string& ptx) {
+                return assemble_ptx(ptx, request, warnings);
+            });
+            compiled.log += compiled.variant ? warnings : "";
+            return compiled;
         }
         check_architecture(request.target.architecture);
         const TranslationUnit unit = translation_unit(request);

@@ -41,7 +41,8 @@ void add_assembler_option(const std::string& option, std::vector<std::string>& w
 
 }  // namespace
 
-std::string assemble_ptx(const std::string& ptx, const CompileRequest& request) {
+std::string assemble_ptx(const std::string& ptx, const CompileRequest& request,
+                         std::string& warnings) {
     const std::string& architecture = request.target.architecture;
     std::vector<std::string> words = {find_toolkit_program("ptxas"), ptx_file, "-o", cubin_file,
                                       "-arch=" + fullest_target(architecture)};
@@ -52,7 +53,8 @@ std::string assemble_ptx(const std::string& ptx, const CompileRequest& request) 
         words.push_back(fmt::format("-maxrregcount={}", request.max_registers));
     }
     write_file(ptx_file, ptx);
-    if (const ProgramOutput run = run_compiler(words); run.status != 0) {
+    const ProgramOutput run = run_compiler(words);
+    if (run.status != 0) {
         const std::string prefix = fmt::format("ptxas {}, ", ptx_file);
         std::string log;
         for (std::string_view line : split(trim(run.errors), '\n')) {
@@ -61,6 +63,7 @@ std::string assemble_ptx(const std::string& ptx, const CompileRequest& request) 
         }
         throw InputError(fmt::format("it does not assemble for {}:{}", architecture, log));
     }
+    warnings += run.errors;
     return read_file(cubin_file, std::uint64_t{1} << 30);
 }
 

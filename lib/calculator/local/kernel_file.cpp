@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -33,6 +34,22 @@ void check_ptx_size(const std::vector<std::string>& modules) {
     }
 }
 
+/// Gives each kernel the warnings that the log has for it, and returns the others.
+std::vector<std::string> hand_out_warnings(std::string_view log,
+                                           std::vector<CompiledKernel>& kernels) {
+    std::map<std::string_view, CompiledKernel*> by_symbol;
+    for (CompiledKernel& kernel : kernels) {
+        by_symbol[kernel.symbol] = &kernel;
+    }
+    Binary logged = read_log(log);
+    for (CompiledKernel& kernel : logged.kernels) {
+        if (const auto found = by_symbol.find(kernel.symbol); found != by_symbol.end()) {
+            found->second->warnings = std::move(kernel.warnings);
+        }
+    }
+    return std::move(logged.warnings);
+}
+
 }  // namespace
 
 KernelFile::KernelFile(const std::string& path, const SourceOptions& options,
@@ -55,8 +72,7 @@ KernelFile::KernelFile(const std::string& path, const SourceOptions& options,
             return;
         }
         for (const std::string& target : compiler_targets(targets)) {
-            auto [code, compiler] = source_->compile(target);
-            add({.target = target, .code = std::move(code)}, compiler);
+            add(target, "", source_->compile(target));
         }
         if (binary_.kernels.empty()) {
             throw InputError("it defines no kernel; a template counts once it is instantiated");
@@ -94,18 +110,22 @@ void KernelFile::assemble_what_is_missing(const std::vector<Target>& targets) {
 }
 
 void KernelFile::add_ptx(const std::string& ptx, const std::string& target) {
-    add({target, ptx, assemble(worker_, ptx, target)}, "ptxas");
+    add(target, ptx, assemble(worker_, ptx, target));
 }
 
-void KernelFile::add(Module module, const std::string& compiler) {
-    for (CompiledKernel& kernel : read_binary(module.code, "the compiled code").kernels) {
+void KernelFile::add(const std::string& target, const std::string& ptx, MachineCode code) {
+    std::vector<CompiledKernel> kernels = read_binary(code.bytes, "the compiled code").kernels;
+    for (std::string& warning : hand_out_warnings(code.log, kernels)) {
+        binary_.warnings.push_back(std::move(warning));
+    }
+    for (CompiledKernel& kernel : kernels) {
         kernel.image = first_built_ + built_.size();
-        kernel.target = module.target.starts_with("sm_") ? module.target : kernel.target;
+        kernel.target = target.starts_with("sm_") ? target : kernel.target;
         binary_.kernels.push_back(std::move(kernel));
     }
-    built_.push_back(std::move(module));
-    if (std::ranges::find(compilers_, compiler) == compilers_.end()) {
-        compilers_.push_back(compiler);
+    built_.push_back({target, ptx, std::move(code.bytes)});
+    if (std::ranges::find(compilers_, code.compiler) == compilers_.end()) {
+        compilers_.push_back(code.compiler);
     }
 }
 
@@ -123,7 +143,7 @@ std::vector<CompiledKernel> KernelFile::bounded(const CompiledKernel& kernel,
     const Module& module = built_.at(kernel.image - first_built_);
     const std::string code =
         source_ ? source_->compile(module.target, bounds).bytes
-                : assemble(worker_, with_launch_bounds(module.ptx, bounds), module.target);
+                : assemble(worker_, with_launch_bounds(module.ptx, bounds), module.target).bytes;
     return read_binary(code, "the compiled code").kernels;
 }
 

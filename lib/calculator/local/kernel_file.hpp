@@ -37,7 +37,7 @@ private:
 
     void assemble_what_is_missing(const std::vector<Target>& targets);
     void add_ptx(const std::string& ptx, const std::string& target);
-    void add(Module module, const std::string& compiler);
+    void add(const std::string& target, const std::string& ptx, MachineCode code);
 
     std::string path_;
     MappedFile file_;

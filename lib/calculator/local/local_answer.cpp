@@ -27,7 +27,8 @@ const Scenario* with_fewer_registers(const Entry& entry) {
     }
     const auto advice = std::ranges::find(*entry.advice, "resources", &Advice::kind);
     const bool found = advice != entry.advice->end() &&
-                       advice->changed->kernel.registers < entry.scenario.kernel.registers;
+                       (advice->changed->kernel.registers < entry.scenario.kernel.registers ||
+                        advice->changed->kernel.agprs < entry.scenario.kernel.agprs);
     return found ? &*advice->changed : nullptr;
 }
 

@@ -34,7 +34,7 @@ std::string with_launch_bounds(std::string_view ptx, const LaunchBounds& bounds)
     }
 }
 
-std::string assemble(CompileWorker& worker, const std::string& ptx, const std::string& target) {
+MachineCode assemble(CompileWorker& worker, const std::string& ptx, const std::string& target) {
     const std::string name = "its PTX";
     Compiled compiled = worker
                             .build({.target = {Backend::cuda, target},
@@ -45,7 +45,7 @@ std::string assemble(CompileWorker& worker, const std::string& ptx, const std::s
     if (!compiled.variant) {
         throw InputError(compiled.log);
     }
-    return std::move(compiled.variant->binary);
+    return {std::move(compiled.variant->binary), "ptxas", std::move(compiled.log)};
 }
 
 }  // namespace warpfit::calculator

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "calculator_local/source.hpp"
 #include "compile/compile_worker.hpp"
 #include "occupancy/advice.hpp"
 
@@ -12,6 +13,6 @@ namespace warpfit::calculator {
 std::string with_launch_bounds(std::string_view ptx, const LaunchBounds& bounds);
 
 /// Its cubin, as a sweep would assemble it. Throws InputError.
-std::string assemble(CompileWorker& worker, const std::string& ptx, const std::string& target);
+MachineCode assemble(CompileWorker& worker, const std::string& ptx, const std::string& target);
 
 }  // namespace warpfit::calculator

@@ -95,7 +95,8 @@ MachineCode SourceCompiler::compile(const std::string& target,
     const std::string& version = build.compiler_version;
     const bool offline = chosen_[vendor] == CompilerKind::offline;
     return {std::move(build.compiled.variant->binary),
-            offline ? version.substr(0, version.find(' ')) : version};
+            offline ? version.substr(0, version.find(' ')) : version,
+            std::move(build.compiled.log)};
 }
 
 }  // namespace warpfit::calculator

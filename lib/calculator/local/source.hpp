@@ -25,6 +25,7 @@ std::optional<Backend> language_of(const std::filesystem::path& file);
 struct MachineCode {
     std::string bytes;
     std::string compiler;
+    std::string log;
 };
 
 /// Compiles all the kernels of a `.cu` or `.hip` file.

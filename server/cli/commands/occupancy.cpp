@@ -43,7 +43,12 @@ std::vector<std::string> failed_checks(const Answer& answer, double min_occupanc
         if (no_spills && entry.kernel.resources.spill_bytes > 0) {
             failures.push_back(fmt::format("{}: each thread spills {} bytes", entry_title(entry),
                                            entry.kernel.resources.spill_bytes));
+        } else if (no_spills && entry.kernel.spills_unknown) {
+            failures.push_back(entry_title(entry) + ": the log does not show whether it spills");
         }
+    }
+    if (min_occupancy > 0 || no_spills) {
+        failures.insert(failures.end(), answer.unjudged.begin(), answer.unjudged.end());
     }
     return failures;
 }
@@ -74,14 +79,18 @@ public:
              {"--block", &texts_["block"], "Threads in a block, as in 256 or 16x16", "N"},
              {"--grid", &texts_["grid"], "Blocks in the grid, to count its waves", "N"},
              {"--cluster", &texts_["cluster"], "Blocks in a cluster", "N"},
-             {"--dynamic-shared", &numbers_["dynamic_shared"], "Dynamic shared memory", "BYTES"},
-             {"--max-dynamic-shared", &numbers_["max_dynamic_shared"],
+             {"--dynamic-shared", &texts_["dynamic_shared"],
+              "Dynamic shared memory, as in 512 or 48K", "BYTES"},
+             {"--max-dynamic-shared", &texts_["max_dynamic_shared"],
               "What the kernel opts in to (default: 48 KiB less the static)", "BYTES"},
              {"--carveout", &numbers_["carveout"], "Preferred shared-memory carve-out", "PERCENT"},
              {"--registers", &numbers_["registers"], "Registers (VGPRs) of a thread", "N"},
-             {"--static-shared", &numbers_["static_shared"], "Static shared memory (LDS)", "BYTES"},
+             {"--static-shared", &texts_["static_shared"], "Static shared memory (LDS)", "BYTES"},
+             {"--spill-bytes", &texts_["spill_bytes"], "Spill stores of a thread", "BYTES"},
              {"--barriers", &numbers_["barriers"], "Barriers of a block", "N"},
              {"--max-threads", &numbers_["max_threads"], "The kernel's launch bounds", "N"},
+             {"--required-block", &texts_["required_block"], "The only block that it takes", "N"},
+             {"--required-cluster", &texts_["required_cluster"], "Its `__cluster_dims__`", "N"},
              {"--sgprs", &numbers_["sgprs"], "AMD: scalar registers", "N"},
              {"--agprs", &numbers_["agprs"], "AMD: accumulation registers", "N"},
              {"--wave-size", &numbers_["wave_size"], "RDNA: 32 (default) or 64", "N"},

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "calculator/wording.hpp"
 #include "text/table.hpp"
 
 namespace warpfit::cli {
@@ -17,19 +18,6 @@ using Rows = std::vector<std::vector<std::string>>;
 
 /// Advice for more kernels than this would push the table off the screen.
 constexpr std::size_t advised_entries = 8;
-
-std::string place(const Entry& entry) {
-    const auto& [arch, gpu, sm_count, suffix] = entry.target;
-    return gpu.empty() ? std::string(arch->name) : fmt::format("{} ({})", gpu, arch->name);
-}
-
-std::string limiters(const Occupancy& occupancy) {
-    std::vector<std::string_view> names;
-    for (const Limiter limiter : occupancy.limiters()) {
-        names.push_back(to_string(limiter));
-    }
-    return fmt::format("{}", fmt::join(names, ", "));
-}
 
 std::string limits(const Occupancy& occupancy) {
     std::vector<std::string> parts;
@@ -60,9 +48,10 @@ std::string details(const Entry& entry) {
     Rows rows = {
         {"Occupancy", fmt::format("{} ({} of {} warps)", format_percent(found.fraction()),
                                   found.warps_per_sm, found.max_warps_per_sm)},
-        {"Blocks per SM", fmt::format("{}, limited by {}", found.blocks_per_sm, limiters(found))},
+        {"Blocks per SM",
+         fmt::format("{}, limited by {}", found.blocks_per_sm, calculator::limiters_text(found))},
         {"Each limit allows", limits(found)},
-        {"Block", fmt::format("{} ({})", to_string(launch.block), entry.block_source)},
+        {"Block", fmt::format("{} ({})", to_string(launch.block), block_source_text(entry))},
         {"Kernel", resources(kernel)},
         {"Best block sizes", fmt::format("{}", fmt::join(best_block_sizes(entry.scenario), ", "))}};
     if (arch->vendor == Vendor::amd) {
@@ -72,9 +61,7 @@ std::string details(const Entry& entry) {
                                            waves_per_simd(*arch, kernel, launch))});
     }
     if (const auto& waves = entry.waves) {
-        rows.push_back({"Waves", fmt::format("{} of {} blocks; {} of the last is empty",
-                                             waves->count, waves->blocks_per_wave,
-                                             format_percent(waves->last_wave_waste()))});
+        rows.push_back({"Waves", fmt::format("{}: {}", waves->count, waves_text(entry))});
     }
     if (entry.driver) {
         rows.push_back(
@@ -103,21 +90,18 @@ std::string table(std::span<const Entry> entries) {
     add({"OCCUPANCY", "ON", "BLOCK", "REGS", "SHARED", "STACK", "SPILLS", "BLOCKS/SM",
          "LIMITED BY"},
         "WAVES (IDLE)", "DRIVER", "KERNEL");
-    constexpr std::size_t name_width = 120;
     for (const Entry& entry : entries) {
         const KernelResources& kernel = entry.scenario.kernel;
-        add({format_percent(entry.occupancy.fraction()), place(entry),
-             std::to_string(entry.scenario.threads()),
+        add({format_percent(entry.occupancy.fraction()), place_text(entry),
+             std::to_string(entry.scenario.threads()) + (is_block_assumed(entry) ? "*" : ""),
              std::to_string(kernel.registers + kernel.agprs),
              std::to_string(entry.scenario.shared_bytes()), std::to_string(kernel.local_bytes),
-             std::to_string(kernel.spill_bytes), std::to_string(entry.occupancy.blocks_per_sm),
-             limiters(entry.occupancy)},
+             calculator::spills_text(entry.kernel), std::to_string(entry.occupancy.blocks_per_sm),
+             calculator::limiters_text(entry.occupancy)},
             entry.waves
                 ? fmt::format("{} ({})", entry.waves->count, format_percent(entry.waves->waste()))
                 : "-",
-            entry.driver ? std::to_string(entry.driver->blocks_per_sm) : "-",
-            entry.name.size() > name_width ? entry.name.substr(0, name_width - 3) + "..."
-                                           : entry.name);
+            entry.driver ? std::to_string(entry.driver->blocks_per_sm) : "-", entry.short_name);
     }
     return format_table(rows);
 }
@@ -158,7 +142,8 @@ std::string curves(const Scenario& scenario) {
 }  // namespace
 
 std::string entry_title(const Entry& entry) {
-    return printable(entry.name.empty() ? place(entry) : entry.name + " on " + place(entry));
+    return printable(entry.name.empty() ? place_text(entry)
+                                        : entry.name + " on " + place_text(entry));
 }
 
 std::string occupancy_text(const calculator::Question& question, const calculator::Answer& answer,
@@ -170,14 +155,22 @@ std::string occupancy_text(const calculator::Question& question, const calculato
     if (shown.size() < answer.entries.size()) {
         text += fmt::format("... and {} more\n", answer.entries.size() - shown.size());
     }
+    if (!single && std::ranges::any_of(shown, calculator::is_block_assumed)) {
+        text += "* The block is assumed; --block gives the real one.\n";
+    }
     if (!answer.fused.empty()) {
         text += "\nFused, between the best case and the worst:\n" + table(answer.fused);
     }
     for (const Entry& entry : shown.first(std::min(shown.size(), advised_entries))) {
-        const std::string more = advice(entry) + (question.curves ? curves(entry.scenario) : "");
+        const std::string more =
+            advice(entry) + (single && entry.advice->empty() ? conclusion_text(entry) + "\n" : "") +
+            (question.curves ? curves(entry.scenario) : "");
         if (!more.empty()) {
             text += "\n" + (single ? "" : entry_title(entry) + "\n") + more;
         }
+    }
+    for (const std::string& sentence : assumptions(question, answer.entries)) {
+        text += "\n" + sentence;
     }
     if (!answer.compilers.empty()) {
         text += fmt::format("\nCompiled with {}.", fmt::join(answer.compilers, " and "));
