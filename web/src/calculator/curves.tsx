@@ -19,7 +19,7 @@ function Curve({ label, points, now, occupancy, unit = 1 }: CurveProps) {
   // Each point ends a step, so the first step needs its start.
   const whole = [...points.slice(0, 1).map((first) => ({ ...first, value: 0 })), ...points];
   const title = (point: CurvePoint) =>
-    `${point.value}: ${format.percent(point.occupancy)}, ${format.plural(point.blocks_per_sm, "block")}`;
+    `${point.value}: ${point.percent}, ${format.plural(point.blocks_per_sm, "block")}`;
   const options = () => ({
     height: 210,
     marginLeft: 42,

@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { Headings, Table } from "../components/card";
 import { Bar } from "../components/figures";
-import * as format from "../format";
 import type { Entry } from "./model";
 
 interface EntryTableProps {
@@ -24,11 +23,13 @@ export function EntryTable({ label, entries, headings, cells, isCurrent }: Entry
             <td>
               <span class="with-bar">
                 <Bar share={entry.occupancy} />
-                {format.percent(entry.occupancy)}
+                {entry.percent}
               </span>
             </td>
             <td class="number">{entry.blocks_per_sm}</td>
-            <td title={entry.reason}>{format.words(entry.limiters.join(", "))}</td>
+            <td class="limiters" title={entry.reason}>
+              {entry.text.limiters}
+            </td>
           </tr>
         ))}
       </tbody>

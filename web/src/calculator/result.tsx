@@ -30,16 +30,27 @@ function Limits({ limits, limiters }: Explained) {
   );
 }
 
-export function Result({ entry }: { entry: Explained }) {
-  const { waves, waves_per_simd, reason } = entry;
+interface ResultProps {
+  entry: Explained;
+  /** Which kernel the numbers are of, if they come from a file. */
+  subject?: string;
+}
+
+export function Result({ entry, subject }: ResultProps) {
+  const { waves, waves_per_simd, reason, text } = entry;
+  const warnings = entry.warnings ?? [];
   return (
     <section class="card" aria-label="Result">
+      {subject && <p class="subject">{subject}</p>}
       <dl class="figures" aria-live="polite">
-        <Figure label="Occupancy" value={format.percent(entry.occupancy)}>
-          {entry.warps_per_sm} of {entry.max_warps_per_sm} warps
+        <Figure label="Occupancy" value={entry.percent}>
+          {entry.warps_per_sm} of {entry.max_warps_per_sm} warps on {text.place}
         </Figure>
         <Figure label="Blocks per SM" value={String(entry.blocks_per_sm)}>
-          limited by {format.words(entry.limiters.join(", "))}
+          limited by {text.limiters}
+        </Figure>
+        <Figure label="Block" value={text.block}>
+          {text.block_source}
         </Figure>
         {waves_per_simd !== undefined && (
           <Figure label="Waves per SIMD" value={String(waves_per_simd)}>
@@ -47,24 +58,29 @@ export function Result({ entry }: { entry: Explained }) {
           </Figure>
         )}
         {waves && (
-          <Figure label="Waves of the grid" value={format.count(waves.count)}>
-            the last is {format.percent(waves.last_wave_waste)} empty
+          <Figure label="Waves" value={String(waves.count)}>
+            {text.waves}
           </Figure>
         )}
       </dl>
       {reason && <p class="problem">{reason}</p>}
+      {warnings.length > 0 && <Remarks items={remarks("warning", warnings)} />}
       <Limits {...entry} />
     </section>
   );
 }
 
-export function Advice({ entry: { advice, note } }: { entry: Explained }) {
-  const items = advice.map(({ text }): Remark => ({ level: "note", text }));
+export function remarks(level: Remark["level"], texts: string[]): Remark[] {
+  return texts.map((text) => ({ level, text }));
+}
+
+export function Advice({ entry: { advice, note, occupancy, text } }: { entry: Explained }) {
+  const items = text.conclusion
+    ? remarks(occupancy === 1 ? "ok" : "warning", [text.conclusion])
+    : advice.map(({ text }): Remark => ({ level: "note", text }));
   return (
     <Card title="Advice" note={<Sentence text={note} />}>
-      <Remarks
-        items={items.length ? items : [{ level: "ok", text: "There is nothing to change." }]}
-      />
+      <Remarks items={items} />
     </Card>
   );
 }
