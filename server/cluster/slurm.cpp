@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 #include "base/files.hpp"
 #include "base/process.hpp"
@@ -33,18 +34,55 @@ std::string ask_slurm(const std::vector<std::string>& words) {
     return reply.output;
 }
 
-/// The site's MaxArraySize: every index of a job array must be below it.
+std::optional<std::size_t> number_after(std::string_view config, std::string_view label) {
+    const std::size_t digits = config.find_first_of("0123456789", config.find(label));
+    std::size_t number = 0;
+    if (digits == config.npos) {
+        return std::nullopt;
+    }
+    std::from_chars(&config[digits], config.data() + config.size(), number);
+    return number;
+}
+
+/// The most tasks in one job array. A site bounds both their indices and their number.
 std::size_t array_limit() {
     const std::string config = ask_slurm({"scontrol", "show", "config"});
-    const std::size_t digits = config.find_first_of("0123456789", config.find("\nMaxArraySize"));
-    std::size_t limit = 0;
-    if (digits != std::string::npos) {
-        std::from_chars(&config[digits], config.data() + config.size(), limit);
-    }
+    const std::size_t indices = number_after(config, "\nMaxArraySize").value_or(0);
+    const std::size_t limit =
+        std::min(indices, number_after(config, "max_array_tasks=").value_or(indices));
     if (limit == 0) {
-        throw Failure("this cluster allows no job arrays (MaxArraySize)");
+        throw Failure("this cluster allows no job arrays (MaxArraySize, max_array_tasks)");
     }
     return limit;
+}
+
+/// The line of a batch script for an option such as `--mem=8G`, whose dashes may be left out.
+std::string directive(std::string_view option) {
+    option.remove_prefix(option.starts_with("--") ? 2 : 0);
+    const std::string_view name = option.substr(0, option.find('='));
+    const std::string_view value = option.substr(std::min(option.size(), name.size() + 1));
+    if (name.size() < 2 || name.front() == '-' ||
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != name.npos) {
+        throw InputError(fmt::format(
+            "--sbatch {:?}: give one of sbatch's long options, as in --sbatch mem=8G", option));
+    }
+    // These decide which tasks run, or where `collect` finds them.
+    for (const std::string_view ours :
+         {"array", "chdir", "clusters", "cluster", "output", "wrap"}) {
+        if (name == ours) {
+            throw InputError(fmt::format("--{}: warpfit cannot follow a job that has it", name));
+        }
+    }
+    const auto is_unsafe = [](unsigned char letter) {
+        return std::iscntrl(letter) != 0 || letter == '"' || letter == '\\';
+    };
+    if (std::ranges::any_of(value, is_unsafe)) {
+        throw InputError(fmt::format(
+            "--{}: {:?} holds a double quote, a backslash or a control character", name, value));
+    }
+    return value.find_first_of(" #'") == value.npos
+               ? fmt::format("#SBATCH --{}\n", option)
+               : fmt::format("#SBATCH --{}=\"{}\"\n", name, value);
 }
 
 /// `0-3,7`, from ascending numbers.
@@ -88,19 +126,11 @@ std::string sbatch(const Job& job, const std::vector<std::string>& options,
 
 }  // namespace
 
-std::string batch_script(const Job& job, const std::map<std::string, std::string>& options) {
+std::string batch_script(const Job& job, const std::vector<std::string>& options) {
     std::string script =
         "#!/bin/sh\n#SBATCH --job-name=warpfit\n#SBATCH --requeue\n#SBATCH --open-mode=append\n";
-    for (const auto& [name, value] : options) {
-        const bool plain = std::ranges::all_of(value, [](unsigned char letter) {
-            return std::isalnum(letter) != 0 ||
-                   std::string_view("_.,:=&|*[]()+-/@").find(letter) != std::string_view::npos;
-        });
-        if (!plain) {
-            throw InputError(fmt::format(
-                "--{}: \"{}\" is not one of Slurm's names or lists of names", name, value));
-        }
-        script += value.empty() ? "" : fmt::format("#SBATCH --{}={}\n", name, value);
+    for (const std::string& option : options) {
+        script += directive(option);
     }
     return script + fmt::format(
                         "# $1 is `final`, or the number of the task at this array's index 0.\n"
@@ -142,7 +172,8 @@ std::vector<std::string> submit_tasks(const Job& job, const std::vector<std::siz
 bool is_under_way(const Job& job) {
     const std::string ids = recorded_ids(job);
     const std::vector<std::string_view> ours = split(trim(ids), '\n');
-    const std::string queued = ask_slurm({"squeue", "--noheader", "--name=warpfit", "--format=%F"});
+    // Without --all, squeue leaves out hidden partitions.
+    const std::string queued = ask_slurm({"squeue", "--all", "--noheader", "--format=%F"});
     return std::ranges::any_of(split(trim(queued), '\n'), [&](std::string_view id) {
         return !id.empty() && std::ranges::count(ours, id) > 0;
     });

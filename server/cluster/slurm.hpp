@@ -1,14 +1,12 @@
 #pragma once
 
-#include <map>
-
 #include "cluster/job.hpp"
 
 namespace warpfit {
 
-/// The batch script of a job. `options` are sbatch's, such as `partition`. Throws InputError for a
-/// value that would not stay one word there.
-std::string batch_script(const Job& job, const std::map<std::string, std::string>& options);
+/// The batch script of a job. `options` are long options of sbatch, such as `partition=gpu` or
+/// `--exclusive`. Throws InputError for one that would not stay one option there.
+std::string batch_script(const Job& job, const std::vector<std::string>& options);
 
 /// Submits these tasks, in as many arrays as the site's limit needs, and the final task after them.
 /// Returns Slurm's ids. With `wait`, it returns when the final task has ended. Throws Failure.

@@ -24,11 +24,12 @@ JobAcctGatherType=jobacct_gather/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
-SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
-MaxArraySize=4
+SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0,max_array_tasks=4
+MaxArraySize=100
 MailProg=/bin/true
 NodeName=node NodeAddr=127.0.0.1 CPUs=4 Features=fast State=UNKNOWN
 PartitionName=tuning Nodes=node Default=YES State=UP
+PartitionName=unlisted Nodes=node Hidden=YES State=UP
 EOF
 export SLURM_CONF=$folder/slurm.conf
 slurmctld -D >"$folder/slurmctld.log" 2>&1 &

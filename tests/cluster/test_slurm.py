@@ -20,11 +20,14 @@ def slurm():
         pytest.skip("this needs Slurm's daemons, and root to give them a network of their own")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        folder.chmod(0o755)
         command = ["unshare", "--net", "--uts", ROOT / "tests/cluster/one_node.sh", folder]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as cluster:
             assert cluster.stdout.readline() == b"started\n"
             for tool in ("sbatch", "scancel", "scontrol", "sinfo", "squeue"):
                 enter = f"nsenter --target {cluster.pid} --net --uts {shutil.which(tool)}"
+                if tool == "squeue":  # It hides nothing from root.
+                    enter = enter.replace("--uts", "--uts --setuid 65534 --setgid 65534")
                 (folder / tool).write_text(
                     f'#!/bin/sh\nSLURM_CONF={folder}/slurm.conf exec {enter} "$@"\n'
                 )
@@ -103,6 +106,20 @@ def test_a_requeued_task_resumes_and_a_killed_one_is_run_again_alone(
     assert len(trials_in(warpfit)) == 300 and before_requeue <= set(progress(task))
 
 
+def test_any_option_reaches_slurm_and_a_hidden_partitions_job_is_seen(warpfit, cluster, tmp_path):
+    folder = ("--folder", tmp_path / "job")
+    options = ("--sbatch", "hold", "--sbatch=--comment=it's #1", "--sbatch", "job-name=mine")
+    submit = ("submit", write_spec(tmp_path), "--partition", "unlisted", "--mem", "1M")
+    jobs = warpfit.json(*submit, *folder, *options)["jobs"]
+    try:
+        assert cluster("squeue", "--noheader") == ""
+        told = cluster("squeue", "--all", "--noheader", "--format=%j|%m|%k")
+        assert told == "mine|1M|it's #1\n" * 2
+        assert "Slurm" in warpfit.run("submit", "--retry", *folder, status=2).stderr
+    finally:
+        cluster("scancel", *jobs)
+
+
 def test_slurm_s_refusal_is_passed_on(warpfit, cluster, tmp_path):
     submit = ("submit", write_spec(tmp_path), "--folder", tmp_path / "job")
     assert "partition" in warpfit.run(*submit, "--partition", "absent", status=1).stderr
@@ -117,4 +134,6 @@ def test_a_dry_run_prints_the_script_and_keeps_names_as_text(warpfit, tmp_path):
     assert "#SBATCH --gres=gpu:h100:1\n" in script and "#SBATCH --account=lab\n" in script
     assert "a'\\''b'" in script and not (tmp_path / "a'b").exists()
     assert "--account" in warpfit.run(*submit, "--account", "lab\nreboot", status=2).stderr
+    for option in ("array=1-9", "-G", "mem=1\n#SBATCH --wrap=reboot", "x y"):
+        warpfit.run(*submit, f"--sbatch={option}", status=2)
     assert "no kernel has" in warpfit.run(*submit, "--size", "m=3", status=2).stderr

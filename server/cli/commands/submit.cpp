@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "check/spec_check.hpp"
 #include "cluster/slurm.hpp"
@@ -42,6 +43,11 @@ public:
              {"--account", &slurm_["account"], "For sbatch", "NAME"},
              {"--time", &slurm_["time"], "For sbatch: the limit of each task", "TIME"},
              {"--cpus-per-task", &slurm_["cpus-per-task"], "For sbatch; each core compiles", "N"},
+             {"--gpus", &slurm_["gpus"], "For sbatch, such as 1 or h100:1", "N"},
+             {"--mem", &slurm_["mem"], "For sbatch, such as 16G", "SIZE"},
+             {"--qos", &slurm_["qos"], "For sbatch", "NAME"},
+             {"--sbatch", &more_for_sbatch_, "May repeat: any other long option of sbatch",
+              "NAME[=VALUE]"},
              {"--dry-run", &dry_run_, "Print the script, and submit nothing"},
              {"--wait", &wait_, "Wait for the end, and then collect"},
              {"--retry", &retry_, "Submit the folder's unfinished tasks again"}}};
@@ -52,6 +58,11 @@ public:
             throw InputError(
                 "give specs to submit, or --retry with only the --folder of an earlier job");
         }
+        if (retry_ && !sbatch_options().empty()) {
+            throw InputError(fmt::format(
+                "--retry keeps the job's options for sbatch; to change them, edit {}/task.sh",
+                folder_));
+        }
         const Job job = retry_ ? Job::open(folder_) : new_job();
         if (retry_ && (job.is_done(final_task) || is_under_way(job))) {
             throw InputError(folder_ + (job.is_done(final_task)
@@ -59,7 +70,7 @@ public:
                                             : ": its tasks are still in Slurm's queue"));
         }
         if (dry_run_) {
-            const std::string script = batch_script(job, slurm_);
+            const std::string script = batch_script(job, sbatch_options());
             fmt::print("{}",
                        globals.json
                            ? dump_json({{"script", script}, {"tasks", job.task_count()}}) + '\n'
@@ -83,6 +94,17 @@ public:
     }
 
 private:
+    std::vector<std::string> sbatch_options() const {
+        std::vector<std::string> options;
+        for (const auto& [name, value] : slurm_) {
+            if (!value.empty()) {
+                options.push_back(fmt::format("{}={}", name, value));
+            }
+        }
+        options.insert(options.end(), more_for_sbatch_.begin(), more_for_sbatch_.end());
+        return options;
+    }
+
     std::vector<std::string> submit(const Job& job, const std::vector<std::size_t>& tasks) const {
         try {
             return submit_tasks(job, tasks, wait_);
@@ -121,7 +143,7 @@ private:
             throw InputError(
                 fmt::format("this makes {} tasks; a job may have {}", job.task_count(), max_tasks));
         }
-        const std::string script = batch_script(job, slurm_);
+        const std::string script = batch_script(job, sbatch_options());
         if (!dry_run_) {
             if (std::filesystem::exists(job.folder / "job.json")) {
                 throw InputError(
@@ -165,6 +187,7 @@ private:
     std::int64_t shards_ = 1;
     SweepRequest request_;
     std::map<std::string, std::string> slurm_;
+    std::vector<std::string> more_for_sbatch_;
     bool exhaustive_ = false;
     bool dry_run_ = false;
     bool wait_ = false;
