@@ -45,6 +45,9 @@ public:
             despite_machine_faults(stop_, [this] { set_up(); });
             search_each_size();
             confirm_each_size();
+            if (request_.counters) {
+                read_counters(*context_, at_sizes_, stop_);
+            }
         } catch (const Stopped&) {
             result_.stopped = true;
         } catch (const MachineFault& fault) {
@@ -228,7 +231,6 @@ private:
     }
 
     void confirm_each_size() {
-        std::vector<std::pair<SizeSweep*, Config>> to_count;
         for (std::size_t step = 0; step < usable_.size(); ++step) {
             size_index_ = usable_[step];
             SizeSweep& at_size = at_sizes_[size_index_];
@@ -244,23 +246,13 @@ private:
                 if (request_.objective == Objective::energy) {
                     winner = choose_by_energy(*context_, at_size);
                 }
-                if (request_.counters) {
-                    to_count.emplace_back(&at_size, *winner);
-                } else {
-                    conclude(*context_, at_size, *winner);
-                }
+                conclude(*context_, at_size, *winner);
             } else {
                 fail(fmt::format(
                     "at {}, none of the {} configs that were tried works; the default: {}",
                     to_string(at_size.key.size), at_size.trial_set.trials().size(),
                     at_size.trial_set.find(spec_.default_config)->reason));
             }
-        }
-        // Counters are read after all timing, since the timing worker would take the worker that
-        // reads them for another user of the device.
-        for (const auto& [at_size, winner] : to_count) {
-            read_counters(*context_, *at_size, stop_);
-            conclude(*context_, *at_size, winner);
         }
     }
 

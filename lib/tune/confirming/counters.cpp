@@ -1,16 +1,9 @@
 #include "tune/confirming/counters.hpp"
 
 namespace warpfit {
+namespace {
 
-void read_counters(const SweepContext& context, SizeSweep& at_size, const std::stop_token& stop) {
-    if (!context.spec.alternatives.empty()) {
-        return context.note(
-            "Hardware counters were not read: they describe one kernel, not a pipeline.");
-    }
-    SweepRequest request = context.request;
-    request.timer = Timer::events;
-    DeviceRunner runner(Worker(context.worker_command, stop), context.first_runner().device(),
-                        context.spec, request, context.compilers, stop);
+void count_finalists(const SweepContext& context, DeviceRunner& runner, SizeSweep& at_size) {
     runner.prepare(at_size.problem);
     for (Trial finalist : at_size.trial_set.ranking()) {
         if (!finalist.finalist) {
@@ -19,10 +12,36 @@ void read_counters(const SweepContext& context, SizeSweep& at_size, const std::s
         Trial counted = runner.attempt(
             finalist.config, [&](Trial& trial) { trial.metrics = runner.worker().count(); });
         if (counted.status != TrialStatus::ok) {
-            return context.note("Hardware counters were not read: " + counted.reason + ".");
+            throw Failure(counted.reason);
         }
         finalist.metrics.merge(counted.metrics);
+        context.storage.record(context.device(), at_size.key, finalist);
         at_size.trial_set.put(std::move(finalist));
+    }
+}
+
+}  // namespace
+
+void read_counters(const SweepContext& context, std::vector<SizeSweep>& at_sizes,
+                   const std::stop_token& stop) {
+    if (!context.spec.alternatives.empty()) {
+        return context.note(
+            "Hardware counters were not read: they describe one kernel, not a pipeline.");
+    }
+    // The device may allow only one context, or lack the memory for the arrays of two.
+    context.first_runner().drop_worker();
+    SweepRequest request = context.request;
+    request.timer = Timer::events;
+    try {
+        DeviceRunner runner(Worker(context.worker_command, stop), context.first_runner().device(),
+                            context.spec, request, context.compilers, stop);
+        for (SizeSweep& at_size : at_sizes) {
+            if (at_size.verdict) {
+                count_finalists(context, runner, at_size);
+            }
+        }
+    } catch (const std::runtime_error& error) {
+        context.note(std::string("Hardware counters were not read: ") + error.what() + ".");
     }
 }
 

@@ -58,9 +58,11 @@ public:
     /// An attempt that only verifies.
     Trial check(const Config& config);
 
+    /// Ends the worker, which frees the device. The next attempt starts another.
+    void drop_worker();
+
 private:
     void start_worker();
-    void drop_worker();
     void make_ready();
     void run_default();
     Selection select(const Config& config, const Build& build);
