@@ -47,14 +47,20 @@ find_package(CUDAToolkit 12 QUIET)
 if(CUDAToolkit_FOUND AND WARPFIT_SERVER)
   find_path(WARPFIT_CUPTI_INCLUDE_DIR cupti.h REQUIRED
             HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
+  # The build folder's programs find the toolkit through this link; see driver/environments.hpp.
+  cmake_path(GET CUDAToolkit_NVCC_EXECUTABLE PARENT_PATH programs)
+  cmake_path(GET programs PARENT_PATH toolkit)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/environments)
+  file(CREATE_LINK "${toolkit}/" ${PROJECT_BINARY_DIR}/environments/build SYMBOLIC)
 endif()
 
 # warpfit itself has no CUDA code to compile. Examples, benchmarks and GPU tests do.
 set(WARPFIT_CUDA_PROGRAMS OFF)
 if(WARPFIT_BENCHMARKS AND CUDAToolkit_NVCC_EXECUTABLE)
   set(WARPFIT_CUDA_PROGRAMS ON)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    include(cmake/cuda_architectures.cmake)
+    warpfit_cuda_architectures(CMAKE_CUDA_ARCHITECTURES ${CUDAToolkit_VERSION_MAJOR})
   endif()
   set(CMAKE_CUDA_STANDARD 17)
   if(NOT CMAKE_CUDA_COMPILER)

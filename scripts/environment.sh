@@ -31,6 +31,15 @@ conda_prefix() {
     echo "$prefix"
 }
 
+# Whether this machine has a driver before 580 or a GPU before Turing, neither of which CUDA 13
+# serves. WARPFIT_CUDA=12 says so for other machines, such as the nodes of a cluster.
+needs_cuda_12() {
+    [[ ${WARPFIT_CUDA:-} == 12 ]] && return
+    local listed
+    listed=$(nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null) &&
+        awk -F, '/^[0-9]/ && ($1 + 0 < 580 || $2 + 0 < 7.5) { old = 1 } END { exit !old }' <<<"$listed"
+}
+
 WARPFIT_PREFIX=$(conda_prefix "$root/environment.yml") || exit 1
 export WARPFIT_PREFIX
 export PATH=$WARPFIT_PREFIX/bin:$PATH

@@ -1,5 +1,5 @@
-# Only headers are needed to build: the libraries are loaded at run time. CUDA or HIP is left out if
-# its headers are missing.
+# Only headers are needed to build: the libraries are loaded at run time. CUDA is left out if its
+# headers are missing.
 warpfit_module(driver FOLDERS cuda hip opencl USES core)
 if(CUDAToolkit_FOUND)
   target_include_directories(warpfit_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
@@ -12,11 +12,7 @@ if(WARPFIT_CUPTI_INCLUDE_DIR)
 else()
   set_source_files_properties(cuda/cupti.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
-include(${warpfit_SOURCE_DIR}/cmake/hip_headers.cmake)
-target_link_libraries(warpfit_driver PRIVATE $<BUILD_INTERFACE:warpfit_hip_headers>)
-find_package(OpenCL REQUIRED)
-target_include_directories(warpfit_driver SYSTEM PUBLIC $<BUILD_INTERFACE:${OpenCL_INCLUDE_DIRS}>)
-set_source_files_properties(opencl/api.cpp PROPERTIES
-  COMPILE_DEFINITIONS WARPFIT_OPENCL_LOADER="${OpenCL_LIBRARY}")
+find_path(OpenCL_INCLUDE_DIR CL/cl.h REQUIRED)
+target_include_directories(warpfit_driver SYSTEM PUBLIC $<BUILD_INTERFACE:${OpenCL_INCLUDE_DIR}>)
 # The vendors' files use the same names for their own types and macros.
 set_target_properties(warpfit_driver PROPERTIES UNITY_BUILD OFF)

@@ -73,8 +73,7 @@ public:
     }
 
     void upload(Address to, const void* from, std::size_t bytes, Stream stream) const override {
-        // Before ROCm 7, HIP declares the source without const.
-        call(api_.upload, native(to), const_cast<void*>(from), bytes, native(stream));
+        call(api_.upload, native(to), from, bytes, native(stream));
     }
 
     void download(void* to, Address from, std::size_t bytes, Stream stream) const override {

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "core/launchable.hpp"
+#include "measure/cache_flush.hpp"
 #include "measure/host_data.hpp"
 #include "measure/launch_plan.hpp"
 #include "measure/signature.hpp"
@@ -15,14 +16,6 @@ namespace {
 
 constexpr std::size_t max_loaded_kernels = 64;
 constexpr int max_timing_tries = 5;
-
-/// The bytes to overwrite for a cold cache: twice the last-level cache. OpenCL drivers may report a
-/// smaller cache than that, so their GPUs get at least 128 MiB.
-std::size_t flush_bytes(const DeviceInfo& info) {
-    const bool unsure = info.device_class.backend == Backend::opencl && info.is_gpu;
-    return std::clamp<std::int64_t>(2 * info.limits.l2_bytes, unsure ? 128 << 20 : 1 << 20,
-                                    1 << 29);
-}
 
 /// Reserves a capture's device addresses before the driver can give them to another allocation.
 Device& with_captured_addresses(Device& device, const Spec& spec) {

@@ -91,6 +91,14 @@ void hash_formulas(Hasher& hasher, const LaunchFormulas& formulas) {
     hasher.add(formulas.shared_bytes).add(formulas.carveout).add(formulas.cooperative);
 }
 
+/// OpenCL trims a launch's last work-group only in a program of OpenCL C 2.0 or later, which is
+/// never the default.
+bool allows_non_uniform_groups(const Source& source) {
+    return std::ranges::any_of(source.options, [](const std::string& option) {
+        return option.starts_with("-cl-std=") && !option.starts_with("-cl-std=CL1.");
+    });
+}
+
 Spec read_spec(const std::string& text, FileTree& tree) {
     if (text.size() > max_spec_bytes) {
         throw InputError(
@@ -134,6 +142,13 @@ Spec read_spec(const std::string& text, FileTree& tree) {
     hash_arguments(hasher, root, tree, spec);
     hash_formulas(hasher, spec.rules.formulas());
     spec.hash = hasher.hash();
+    if (const auto opencl = spec.sources.find(Backend::opencl);
+        root.find("global") != nullptr && opencl != spec.sources.end() &&
+        !allows_non_uniform_groups(opencl->second)) {
+        LaunchFormulas whole_groups = spec.rules.formulas();
+        whole_groups.global = LaunchFormulas().global;
+        spec.rules = LaunchRules(std::move(whole_groups));
+    }
     return spec;
 }
 

@@ -1,17 +1,16 @@
 #include "worker_process/backends.hpp"
 
+#include "backend_hip/hip_backend.hpp"
 #include "backend_opencl/opencl_backend.hpp"
 #include "base/error.hpp"
 #include "base/shared_library.hpp"
+#include "driver/hip/amdgpu.hpp"
 #include "driver/runtime.hpp"
 
 #ifdef WARPFIT_HAS_CUDA_BACKEND
 #include "backend_cuda/cuda_backend.hpp"
 #include "backend_cuda/foreign_load.hpp"
 #include "backend_cuda/toolkit.hpp"
-#endif
-#ifdef WARPFIT_HAS_HIP_BACKEND
-#include "backend_hip/hip_backend.hpp"
 #endif
 
 namespace warpfit {
@@ -20,21 +19,17 @@ namespace {
 #ifndef WARPFIT_HAS_CUDA_BACKEND
 constexpr const char* no_cuda = "warpfit was built without the CUDA toolkit";
 std::unique_ptr<Platform> make_cuda_platform() { throw Failure(no_cuda); }
-std::unique_ptr<Compiler> make_nvrtc_compiler() { throw Failure(no_cuda); }
-std::unique_ptr<Compiler> make_nvcc_compiler() { throw Failure(no_cuda); }
+std::unique_ptr<Compiler> make_nvrtc_compiler(const std::string&) { throw Failure(no_cuda); }
+std::unique_ptr<Compiler> make_nvcc_compiler(const std::string&) { throw Failure(no_cuda); }
 std::function<bool()> watch_nvidia_load(const std::string&, bool) {
     return [] { return false; };
 }
-bool nvidia_gpu_is_busy(const std::string&) { return false; }
+std::optional<unsigned> nvidia_busy_percent(const std::string&) { return {}; }
 SharedLibrary open_toolkit_library(const std::string&) { throw Failure(no_cuda); }
 #endif
 
-#ifndef WARPFIT_HAS_HIP_BACKEND
-constexpr const char* no_hip = "warpfit was built without HIP's headers";
-std::unique_ptr<Platform> make_hip_platform() { throw Failure(no_hip); }
-std::unique_ptr<Compiler> make_hiprtc_compiler() { throw Failure(no_hip); }
-std::unique_ptr<Compiler> make_hipcc_compiler() { throw Failure(no_hip); }
-#endif
+/// A desktop keeps an idle GPU busy for a few percent of the time.
+constexpr unsigned idle_percent = 10;
 
 class HipOnNvidia final : public Platform {
 public:
@@ -78,16 +73,19 @@ std::unique_ptr<Compiler> make_compiler(const Target& target) {
     }
     const bool for_amd = target.architecture.starts_with("gfx");
     if (target.compiler == CompilerKind::offline) {
-        return for_amd ? make_hipcc_compiler() : make_nvcc_compiler();
+        return for_amd ? make_hipcc_compiler() : make_nvcc_compiler(target.architecture);
     }
-    return for_amd ? make_hiprtc_compiler() : make_nvrtc_compiler();
+    return for_amd ? make_hiprtc_compiler() : make_nvrtc_compiler(target.architecture);
 }
 
 int ordinal_of(const std::string& device_id) {
     return std::stoi(device_id.substr(device_id.find(':') + 1));
 }
 
-bool is_busy(const std::string& hardware_id) { return nvidia_gpu_is_busy(hardware_id); }
+bool is_busy(const std::string& hardware_id) {
+    const auto amd = gpu::amd_busy_percent(hardware_id);
+    return (amd ? amd : nvidia_busy_percent(hardware_id)).value_or(0) > idle_percent;
+}
 
 std::string find_toolkit_library(const std::string& name) {
     return open_toolkit_library(name).path();

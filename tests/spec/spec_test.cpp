@@ -45,6 +45,20 @@ TEST(Spec, ItsRulesTurnAConfigAndASizeIntoALaunch) {
                       .cooperative = true}));
 }
 
+TEST(Spec, OnlyOpenclC2AndLaterTrimTheLastWorkGroup) {
+    const auto work_items_under = [](const std::string& options) {
+        const Spec spec = sample_spec({{"sources", R"({"opencl": "scale.cl"})"},
+                                       {"global", R"(["n"])"},
+                                       {"options", options}},
+                                      {{"scale.cl", "kernel void scale(global float* y) {}"}});
+        const auto values = spec.rules.bind({{"n", 1001}}, spec.default_config, {});
+        return work_items(spec.rules.launch(values)).x;
+    };
+    EXPECT_EQ(work_items_under(R"(["-cl-std=CL2.0"])"), 1001);
+    EXPECT_EQ(work_items_under(R"(["-cl-std=CL1.2"])"), 1050);
+    EXPECT_EQ(work_items_under(""), 1050);
+}
+
 TEST(Spec, AStructIsLaidOutAsInC) {
     const Spec spec = sample_spec(with_argument(R"("type": "struct", "fields": [
         {"name": "c", "type": "int8", "value": 1}, {"name": "d", "type": "float64", "value": 2},

@@ -6,8 +6,5 @@ warpfit_module(backend_cuda USES backend backend_gpu)
 target_include_directories(warpfit_backend_cuda SYSTEM
                            PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${WARPFIT_CUPTI_INCLUDE_DIR})
 target_compile_definitions(warpfit_backend_cuda INTERFACE WARPFIT_HAS_CUDA_BACKEND)
-set_property(SOURCE toolkit.cpp PROPERTY COMPILE_DEFINITIONS
-  WARPFIT_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}"
-  WARPFIT_CUDA_PROGRAM_DIR="${CUDAToolkit_BIN_DIR}")
 # Its files define the same macros, each for its own library.
 set_target_properties(warpfit_backend_cuda PROPERTIES UNITY_BUILD OFF)

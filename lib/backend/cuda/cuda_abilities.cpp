@@ -8,6 +8,7 @@
 #include "backend_cuda/nvml.hpp"
 #include "base/error.hpp"
 #include "driver/cuda/library.hpp"
+#include "driver/cuda/release.hpp"
 
 namespace warpfit {
 namespace {
@@ -78,6 +79,12 @@ public:
 
     Launches branching_graph(const std::function<Launches(std::uint64_t)>& before,
                              const Launches& then, const Launches& otherwise) override {
+        int version = 0;
+        call(driver().cuDriverGetVersion, &version);
+        if (const cuda::Release found = cuda::release_of(version); found < cuda::Release{12, 8}) {
+            throw InputError("@condition needs driver 570 (CUDA 12.8) or later; this one is for " +
+                             to_string(found));
+        }
         CUgraph graph = nullptr;
         call(driver().cuGraphCreate, &graph, 0);
         const std::shared_ptr<CUgraph_st> graph_owner(graph, driver().cuGraphDestroy.pointer);

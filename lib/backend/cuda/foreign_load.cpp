@@ -14,9 +14,6 @@
 namespace warpfit {
 namespace {
 
-/// A desktop keeps an idle GPU busy for a few percent of the time.
-constexpr unsigned idle_percent = 10;
-
 struct Load {
     std::atomic<bool> now = false;
     std::atomic<bool> since_asked = false;
@@ -56,9 +53,9 @@ std::function<bool()> watch_nvidia_load(const std::string& hardware_id, bool sib
     return [load] { return load->since_asked.exchange(false) || load->now; };
 }
 
-bool nvidia_gpu_is_busy(const std::string& hardware_id) {
+std::optional<unsigned> nvidia_busy_percent(const std::string& hardware_id) {
     const std::optional<Nvml> nvml = Nvml::open(hardware_id);
-    return nvml && nvml->busy_percent().value_or(0) > idle_percent;
+    return nvml ? nvml->busy_percent() : std::nullopt;
 }
 
 }  // namespace warpfit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace warpfit {
@@ -10,7 +11,7 @@ namespace warpfit {
 /// `siblings_share` says that the other children of this process's parent have contexts there too.
 std::function<bool()> watch_nvidia_load(const std::string& hardware_id, bool siblings_share);
 
-/// Whether the GPU has been running kernels in the last second or so.
-bool nvidia_gpu_is_busy(const std::string& hardware_id);
+/// For how much of the last second or so the GPU was running kernels, if NVML tells.
+std::optional<unsigned> nvidia_busy_percent(const std::string& hardware_id);
 
 }  // namespace warpfit

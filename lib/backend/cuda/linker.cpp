@@ -27,7 +27,7 @@ void* find_versioned(const SharedLibrary& library, const std::string& name) {
 }  // namespace
 
 std::string link_device_runtime(const std::string& relocatable, const std::string& architecture) {
-    static const SharedLibrary library = open_toolkit_library("libnvJitLink.so");
+    const SharedLibrary library = open_compiler_library("libnvJitLink.so", architecture);
     const auto create = WARPFIT_JITLINK(nvJitLinkCreate);
     const std::string target = "-arch=" + fullest_target(architecture);
     const char* options[] = {target.c_str(), "-no-cache"};
@@ -37,7 +37,7 @@ std::string link_device_runtime(const std::string& relocatable, const std::strin
                               create(&handle, 1, options) != NVJITLINK_SUCCESS)) {
         throw InputError(fmt::format("{} does not link for {}", library.path(), architecture));
     }
-    const auto destroy = [](nvJitLinkHandle* made) { WARPFIT_JITLINK(nvJitLinkDestroy)(made); };
+    const auto destroy = [&](nvJitLinkHandle* made) { WARPFIT_JITLINK(nvJitLinkDestroy)(made); };
     const std::unique_ptr<nvJitLinkHandle, decltype(destroy)> owner(&handle, destroy);
     const auto check = [&](nvJitLinkResult result) {
         if (result != NVJITLINK_SUCCESS) {

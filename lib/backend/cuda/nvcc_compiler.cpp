@@ -14,6 +14,9 @@ namespace {
 
 class NvccCompiler final : public Compiler {
 public:
+    explicit NvccCompiler(const std::string& architecture)
+        : program_(find_toolkit_program("nvcc", architecture)) {}
+
     /// `nvcc 13.0.88`, from the line `Cuda compilation tools, release 13.0, V13.0.88`.
     std::string version() const override {
         const std::string text = output_of({program_, "--version"}).output;
@@ -53,11 +56,13 @@ public:
     }
 
 private:
-    std::string program_ = find_toolkit_program("nvcc");
+    std::string program_;
 };
 
 }  // namespace
 
-std::unique_ptr<Compiler> make_nvcc_compiler() { return std::make_unique<NvccCompiler>(); }
+std::unique_ptr<Compiler> make_nvcc_compiler(const std::string& architecture) {
+    return std::make_unique<NvccCompiler>(architecture);
+}
 
 }  // namespace warpfit

@@ -10,9 +10,11 @@
 #include "backend_cuda/ptx_assembler.hpp"
 #include "backend_cuda/stand_in_headers.hpp"
 #include "backend_cuda/toolkit.hpp"
+#include "backend_gpu/c_headers.hpp"
 #include "backend_gpu/prebuilt.hpp"
 #include "backend_gpu/rtc.hpp"
 #include "binary/binary.hpp"
+#include "driver/cuda/release.hpp"
 
 namespace warpfit {
 namespace {
@@ -41,15 +43,24 @@ struct NvrtcApi {
     WARPFIT_NVRTC_FUNCTIONS(WARPFIT_DECLARE)
 };
 
+/// Debian keeps the libraries a level deeper than NVIDIA and conda do, in
+/// /usr/lib/x86_64-linux-gnu.
+std::filesystem::path headers_beside(const SharedLibrary& library) {
+    const auto above = std::filesystem::canonical(library.path()).parent_path().parent_path();
+    const auto debian = above.parent_path() / "include";
+    return !exists(above / "include/cuda_fp16.h") && exists(debian / "cuda_fp16.h")
+               ? debian
+               : above / "include";
+}
+
 class NvrtcCompiler final : public Compiler {
 public:
-    NvrtcCompiler() {
-        const SharedLibrary library = open_toolkit_library("libnvrtc.so");
+    explicit NvrtcCompiler(const std::string& architecture) {
+        const SharedLibrary library = open_compiler_library("libnvrtc.so", architecture);
 #define WARPFIT_BIND(member, name) library.bind(api_.member, #name);
         WARPFIT_NVRTC_FUNCTIONS(WARPFIT_BIND)
         api_.version(&version_.first, &version_.second);
-        include_ =
-            std::filesystem::canonical(library.path()).parent_path().parent_path() / "include";
+        include_ = headers_beside(library);
         // Some installations lack the run path by which NVRTC finds libnvrtc-builtins.
         SharedLibrary::open({std::filesystem::canonical(library.path())
                                  .replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}",
@@ -120,14 +131,16 @@ private:
         for (const std::string& folder : request.system_folders) {
             options.push_back("-I" + folder);
         }
-        options.insert(options.end(),
-                       {"--gpu-architecture=" + fullest_target(request.target.architecture),
-                        "--device-as-default-execution-space", "-I" + include_.string(),
-                        "-I" + (include_ / "cccl").string()});
         if (!std::filesystem::exists(scratch / "include")) {
-            write_stand_in_headers(scratch / "include");
+            write_c_headers(scratch / "include");
+            write_hip_stand_in_headers(scratch / "include");
         }
-        options.push_back("-I" + (scratch / "include").string());
+        // The stand-ins come first, since Debian has the C library's headers among the toolkit's.
+        options.insert(
+            options.end(),
+            {"--gpu-architecture=" + fullest_target(request.target.architecture),
+             "--device-as-default-execution-space", "-I" + (scratch / "include").string(),
+             "-I" + include_.string(), "-I" + (include_ / "cccl").string()});
         // NVRTC's own cache starts the driver in each process, and leaves out ptxas's report.
         if (version_ >= std::pair(12, 9)) {
             options.emplace_back("--no-cache");
@@ -145,8 +158,12 @@ private:
             return architecture == name || architecture == name + "a" || architecture == name + "f";
         };
         if (std::ranges::none_of(known, names_it)) {
-            throw InputError(fmt::format("{} does not compile for {}; it knows sm_{}", version(),
-                                         architecture, fmt::join(known, ", sm_")));
+            const bool in_cuda_12 =
+                !cuda::serves({version_.first, version_.second}, architecture) &&
+                cuda::serves({12, 9}, architecture);
+            throw InputError(fmt::format("{} does not compile for {}; it knows sm_{}{}", version(),
+                                         architecture, fmt::join(known, ", sm_"),
+                                         in_cuda_12 ? "; " + how_to_get_toolkit(12) : ""));
         }
     }
 
@@ -158,6 +175,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Compiler> make_nvrtc_compiler() { return std::make_unique<NvrtcCompiler>(); }
+std::unique_ptr<Compiler> make_nvrtc_compiler(const std::string& architecture) {
+    return std::make_unique<NvrtcCompiler>(architecture);
+}
 
 }  // namespace warpfit

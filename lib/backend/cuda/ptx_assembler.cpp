@@ -44,8 +44,8 @@ void add_assembler_option(const std::string& option, std::vector<std::string>& w
 std::string assemble_ptx(const std::string& ptx, const CompileRequest& request,
                          std::string& warnings) {
     const std::string& architecture = request.target.architecture;
-    std::vector<std::string> words = {find_toolkit_program("ptxas"), ptx_file, "-o", cubin_file,
-                                      "-arch=" + fullest_target(architecture)};
+    std::vector<std::string> words = {find_toolkit_program("ptxas", architecture), ptx_file, "-o",
+                                      cubin_file, "-arch=" + fullest_target(architecture)};
     for (const std::string& option : request.options) {
         add_assembler_option(option, words);
     }

@@ -6,9 +6,7 @@
 
 namespace warpfit {
 
-/// Writes the headers of the C library and of HIP that kernels include and NVRTC lacks.
-void write_stand_in_headers(const std::filesystem::path& folder);
-/// Only those of HIP, which nvcc lacks too.
+/// Writes the headers of HIP that kernels include, and that NVRTC and nvcc lack.
 void write_hip_stand_in_headers(const std::filesystem::path& folder);
 
 /// What HIP kernels use that CUDA spells otherwise. HIP's own headers for NVIDIA are for hosts.

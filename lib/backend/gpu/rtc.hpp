@@ -58,8 +58,9 @@ Compiled compile_with_rtc(const Api& api, const CompileRequest& request, std::st
     }
     for (const std::string& other : request.more_entries) {
         // hiprtc refuses a name that is added twice.
-        if (other != request.entry) {
-            names.push_back(substitute_defines(other, request.defines));
+        if (std::string name = substitute_defines(other, request.defines);
+            std::ranges::count(names, name) == 0) {
+            names.push_back(std::move(name));
         }
     }
 

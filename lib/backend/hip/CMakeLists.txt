@@ -1,5 +1,1 @@
-include(${warpfit_SOURCE_DIR}/cmake/hip_headers.cmake)
-if(WARPFIT_HIP_INCLUDE_DIR)
-  warpfit_module(backend_hip USES backend backend_gpu PRIVATE warpfit_hip_headers)
-  target_compile_definitions(warpfit_backend_hip INTERFACE WARPFIT_HAS_HIP_BACKEND)
-endif()
+warpfit_module(backend_hip USES backend backend_gpu)

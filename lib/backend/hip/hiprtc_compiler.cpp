@@ -1,40 +1,31 @@
-#include <hip/hiprtc.h>
+#include <type_traits>
 
+#include "backend_gpu/c_headers.hpp"
 #include "backend_gpu/prebuilt.hpp"
 #include "backend_gpu/rtc.hpp"
 #include "backend_hip/hip_backend.hpp"
 #include "base/shared_library.hpp"
+#include "driver/hip/declarations.hpp"
 #include "driver/hip/rocm.hpp"
 
 namespace warpfit {
 namespace {
 
-#define WARPFIT_HIPRTC_FUNCTIONS(X)       \
-    X(error_string, hiprtcGetErrorString) \
-    X(create, hiprtcCreateProgram)        \
-    X(destroy, hiprtcDestroyProgram)      \
-    X(add_name, hiprtcAddNameExpression)  \
-    X(compile, hiprtcCompileProgram)      \
-    X(log_size, hiprtcGetProgramLogSize)  \
-    X(log, hiprtcGetProgramLog)           \
-    X(code_size, hiprtcGetCodeSize)       \
-    X(code, hiprtcGetCode)                \
-    X(lowered_name, hiprtcGetLoweredName)
-
 struct HiprtcApi {
-    using Program = hiprtcProgram;
-    static constexpr auto success = HIPRTC_SUCCESS;
+    using Program = hip::Program;
+    using Result = hip::Result;
+    static constexpr auto success = hip::success;
     /// ROCm 5 finds a name by comparing its text with the demangled symbols.
     static constexpr bool lowers_any_expression = false;
     // NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is declared here.
-#define WARPFIT_DECLARE(member, name) decltype(&::name) member = nullptr;
+#define WARPFIT_DECLARE(member, name, type) std::add_pointer_t<type> member = nullptr;
     WARPFIT_HIPRTC_FUNCTIONS(WARPFIT_DECLARE)
 };
 
 SharedLibrary open_hiprtc() {
     // In early ROCm 5 it is part of the runtime's library.
     for (const char* name : {"libhiprtc.so", "libamdhip64.so"}) {
-        if (auto library = SharedLibrary::open(gpu::rocm_library_candidates(name))) {
+        if (auto library = gpu::open_rocm_library(name)) {
             return *library;
         }
     }
@@ -45,7 +36,7 @@ class HiprtcCompiler final : public Compiler {
 public:
     HiprtcCompiler() {
         const SharedLibrary library = open_hiprtc();
-#define WARPFIT_BIND(member, name) library.bind(api_.member, #name);
+#define WARPFIT_BIND(member, name, type) library.bind(api_.member, #name);
         WARPFIT_HIPRTC_FUNCTIONS(WARPFIT_BIND)
         // hiprtcVersion gives 9.0 in every release, so the file's name tells them apart.
         version_ = "hiprtc " + std::filesystem::canonical(library.path()).filename().string();
@@ -53,7 +44,7 @@ public:
 
     std::string version() const override { return version_; }
 
-    Compiled compile(const CompileRequest& request, const std::filesystem::path&) override {
+    Compiled compile(const CompileRequest& request, const std::filesystem::path& scratch) override {
         if (request.prebuilt) {
             return take_prebuilt(request);
         }
@@ -66,6 +57,11 @@ public:
         for (const std::string& folder : request.system_folders) {
             unit.options.push_back("-I" + folder);
         }
+        const std::filesystem::path headers = scratch / "hiprtc_include";
+        if (!exists(headers)) {
+            write_c_headers(headers);
+        }
+        unit.options.push_back("-I" + headers.string());
         Compiled compiled = compile_with_rtc(
             api_, request, unit.preamble + amd_register_limit(request) + unit.body, unit.options);
         enforce_register_limit(request, compiled);

@@ -46,7 +46,7 @@ public:
 
     Compiled compile(const CompileRequest& request, const std::filesystem::path&) override {
         if (!context_) {
-            context_ = WARPFIT_CL_CREATE(clCreateContext, nullptr, 1, &device_, nullptr, nullptr);
+            context_ = opencl::create_context(device_);
         }
         if (request.prebuilt) {
             return load_prebuilt(request);

@@ -106,7 +106,7 @@ public:
     OpenclDevice(cl_device_id device, const WatchLoad& watch_load)
         : device_(device),
           info_(opencl::describe(device)),
-          context_(WARPFIT_CL_CREATE(clCreateContext, nullptr, 1, &device, nullptr, nullptr)),
+          context_(opencl::create_context(device)),
           queue_(WARPFIT_CL_CREATE(clCreateCommandQueue, context_.get(), device,
                                    CL_QUEUE_PROFILING_ENABLE)),
           gpu_contended_(watch_load(info_.hardware_id)) {}

@@ -7,11 +7,14 @@ namespace warpfit::cuda {
 namespace {
 
 Driver load_driver() {
-    const auto library = SharedLibrary::open({"libcuda.so.1"});
+    const auto library = SharedLibrary::open({"libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"});
     if (!library) {
         throw Failure("NVIDIA's driver (libcuda.so.1) is not installed");
     }
     PFN_cuGetProcAddress_v12000 address_of = nullptr;
+    if (library->find("cuGetProcAddress_v2") == nullptr) {
+        throw Failure(library->path() + " is older than driver 525 (CUDA 12.0)");
+    }
     library->bind(address_of, "cuGetProcAddress_v2");
     const auto bind = [&](auto& entry, int version) {
         void* address = nullptr;
@@ -56,7 +59,9 @@ void check(CUresult result, const char* what) {
 }
 
 void throw_missing_function(const char* name) {
-    throw Failure(driver().path + " is too old: it lacks " + name);
+    // All of WARPFIT_CUDA_LATER_FUNCTIONS had come by that release.
+    throw Failure("this needs driver 550 (CUDA 12.4) or later; " + driver().path + " lacks " +
+                  name);
 }
 
 }  // namespace warpfit::cuda

@@ -1,139 +1,90 @@
-#include "driver/runtime.hpp"
-
-#ifdef WARPFIT_WITH_HIP
 #include <fmt/format.h>
-#include <hip/hip_runtime_api.h>
 
-#include "base/shared_library.hpp"
+#include <type_traits>
+
+#include "driver/hip/amdgpu.hpp"
+#include "driver/hip/declarations.hpp"
 #include "driver/hip/rocm.hpp"
 #include "driver/mirrored_runtime.hpp"
-#endif
+#include "driver/runtime.hpp"
 
 namespace warpfit::gpu {
-
-#ifndef WARPFIT_WITH_HIP
-
-const LoadedRuntime& hip_runtime() {
-    static const LoadedRuntime none{.problem = "warpfit was built without HIP's headers"};
-    return none;
-}
-
-#else
-
 namespace {
 
-// Each pointer has the type of HIP's own declaration. Names pass through HIP's macros, so that
-// ROCm 6's hipGetDevicePropertiesR0600 goes with ROCm 6's struct.
-#define WARPFIT_HIP_FUNCTIONS(X)                                         \
-    X(error_string, hipGetErrorString)                                   \
-    X(runtime_version, hipRuntimeGetVersion)                             \
-    X(device_count, hipGetDeviceCount)                                   \
-    X(device_properties, hipGetDeviceProperties)                         \
-    X(get_device, hipGetDevice)                                          \
-    X(set_device, hipSetDevice)                                          \
-    X(load_module, hipModuleLoadData)                                    \
-    X(unload_module, hipModuleUnload)                                    \
-    X(get_function, hipModuleGetFunction)                                \
-    X(get_global, hipModuleGetGlobal)                                    \
-    X(function_attribute, hipFuncGetAttribute)                           \
-    X(active_blocks, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor) \
-    X(potential_block, hipModuleOccupancyMaxPotentialBlockSize)          \
-    X(launch, hipModuleLaunchKernel)                                     \
-    X(release, hipFree)                                                  \
-    X(upload, hipMemcpyHtoDAsync)                                        \
-    X(download, hipMemcpyDtoHAsync)                                      \
-    X(copy, hipMemcpyDtoDAsync)                                          \
-    X(fill, hipMemsetD8Async)                                            \
-    X(create_stream, hipStreamCreateWithFlags)                           \
-    X(is_capturing, hipStreamIsCapturing)                                \
-    X(synchronize, hipStreamSynchronize)                                 \
-    X(create_event, hipEventCreateWithFlags)                             \
-    X(record, hipEventRecord)                                            \
-    X(elapsed, hipEventElapsedTime)
-#define WARPFIT_QUOTE(name) #name
-
 struct HipApi {
-    using Module = hipModule_t;
-    using Function = hipFunction_t;
-    using Stream = hipStream_t;
-    using Event = hipEvent_t;
-    using CaptureStatus = hipStreamCaptureStatus;
-    using Pointer = hipDeviceptr_t;
-    using FunctionAttribute = hipFunction_attribute;
-    static constexpr auto success = hipSuccess;
-    static constexpr auto registers = HIP_FUNC_ATTRIBUTE_NUM_REGS;
-    static constexpr auto static_shared = HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
-    static constexpr auto local_bytes = HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
-    static constexpr auto max_threads = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+    using Module = hip::Module;
+    using Function = hip::Function;
+    using Stream = hip::Stream;
+    using Event = hip::Event;
+    using Result = hip::Result;
+    using DeviceProperties = hip::DeviceProperties;
+    using CaptureStatus = int;
+    using Pointer = void*;
+    using FunctionAttribute = int;
+    static constexpr auto success = hip::success;
+    static constexpr auto registers = hip::registers_attribute;
+    static constexpr auto static_shared = hip::static_shared_attribute;
+    static constexpr auto local_bytes = hip::local_bytes_attribute;
+    static constexpr auto max_threads = hip::max_threads_attribute;
     static constexpr bool counts_registers_as_we_do = false;  // It adds the AGPRs.
 
     // NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is declared here.
-#define WARPFIT_DECLARE(member, name) Entry<decltype(&::name)> member{WARPFIT_QUOTE(name)};
+#define WARPFIT_DECLARE(member, name, type) Entry<std::add_pointer_t<type>> member{#name};
     WARPFIT_HIP_FUNCTIONS(WARPFIT_DECLARE)
-    // The header overloads hipMalloc with a template, so a cast picks the function.
-    Entry<decltype(static_cast<hipError_t (*)(void**, std::size_t)>(&hipMalloc))> allocate{
-        "hipMalloc"};
-#if HIP_VERSION >= 50500000
-    Entry<decltype(&hipModuleLaunchCooperativeKernel)> launch_cooperative{
-        "hipModuleLaunchCooperativeKernel"};
-    static constexpr bool has_cooperative_launch = true;
-#else
-    static constexpr bool has_cooperative_launch = false;
-#endif
+    WARPFIT_HIP_LATER_FUNCTIONS(WARPFIT_DECLARE)
 
-    std::string explain(hipError_t result) const { return error_string.pointer(result); }
+    std::string explain(Result result) const { return error_string.pointer(result); }
 };
 
 HipApi load_api() {
-    const auto library = SharedLibrary::open(rocm_library_candidates("libamdhip64.so"));
+    const auto library = open_rocm_library("libamdhip64.so");
     if (!library) {
         throw Failure("AMD's HIP runtime (libamdhip64.so) is not installed");
     }
     HipApi api;
-#define WARPFIT_BIND(member, function) library->bind(api.member.pointer, api.member.name);
+#define WARPFIT_BIND(member, name, type) library->bind(api.member.pointer, #name);
     WARPFIT_HIP_FUNCTIONS(WARPFIT_BIND)
-    WARPFIT_BIND(allocate, hipMalloc)
-#if HIP_VERSION >= 50500000
-    WARPFIT_BIND(launch_cooperative, hipModuleLaunchCooperativeKernel)
-#endif
+#define WARPFIT_BIND_IF_THERE(member, name, type) \
+    api.member.pointer = reinterpret_cast<decltype(api.member.pointer)>(library->find(#name));
+    WARPFIT_HIP_LATER_FUNCTIONS(WARPFIT_BIND_IF_THERE)
     return api;
 }
 
 class HipRuntime final : public MirroredRuntime<HipApi> {
 public:
     HipRuntime() : MirroredRuntime(load_api()) {
-        if (int count = 0; api().device_count.pointer(&count) != hipSuccess || count == 0) {
+        if (int count = 0; api().device_count.pointer(&count) != hip::success || count == 0) {
             throw Failure("AMD's HIP runtime is installed, but it finds no AMD GPU");
         }
     }
 
     DeviceInfo describe(int ordinal) const override {
-        hipDeviceProp_t device{};
+        hip::DeviceProperties device{};
         call(api().device_properties, &device, ordinal);
         int version = 0;
         call(api().runtime_version, &version);
-        const std::string_view target = device.gcnArchName;  // gfx90a:sramecc+:xnack-
+        const std::string_view target = device.target;
         const auto dim = [](const int* axes) { return Dim3{axes[0], axes[1], axes[2]}; };
-        return {.id = fmt::format("hip:{}", ordinal),
-                .device_class = {.backend = Backend::hip,
-                                 .architecture = std::string(target.substr(0, target.find(':'))),
-                                 .model = device.name,
-                                 .sm_count = device.multiProcessorCount},
-                .limits = {.warp_size = device.warpSize,
-                           .max_threads_per_block = device.maxThreadsPerBlock,
-                           .max_block = dim(device.maxThreadsDim),
-                           .max_grid = dim(device.maxGridSize),
-                           .max_axis_threads = hip_max_axis_threads,
-                           .max_shared_bytes = static_cast<std::int64_t>(device.sharedMemPerBlock),
-                           .cooperative =
-                               HipApi::has_cooperative_launch && device.cooperativeLaunch != 0,
-                           .memory_bytes = static_cast<std::int64_t>(device.totalGlobalMem),
-                           .l2_bytes = device.l2CacheSize},
-                .hardware_id = fmt::format("pci-{:04x}-{:02x}-{:02x}", device.pciDomainID,
-                                           device.pciBusID, device.pciDeviceID),
-                .driver_version = fmt::format("HIP {}.{}.{}", version / 10000000,
-                                              version / 100000 % 100, version % 100000),
-                .watchdog = device.kernelExecTimeoutEnabled != 0};
+        return {
+            .id = fmt::format("hip:{}", ordinal),
+            .device_class = {.backend = Backend::hip,
+                             .architecture = std::string(target.substr(0, target.find(':'))),
+                             .model = device.name,
+                             .sm_count = device.compute_units},
+            .limits = {.warp_size = device.warp_size,
+                       .max_threads_per_block = device.max_threads_per_block,
+                       .max_block = dim(device.max_block),
+                       .max_grid = dim(device.max_grid),
+                       .max_axis_threads = hip_max_axis_threads,
+                       .max_shared_bytes = static_cast<std::int64_t>(device.shared_bytes_per_block),
+                       .cooperative = api().launch_cooperative.pointer != nullptr &&
+                                      device.cooperative_launch != 0,
+                       .memory_bytes = static_cast<std::int64_t>(device.memory_bytes),
+                       .l2_bytes = device.l2_bytes},
+            .hardware_id = amd_hardware_id(device.pci_domain, device.pci_bus, device.pci_device),
+            .driver_version = fmt::format("HIP {}.{}.{}", version / 10000000,
+                                          version / 100000 % 100, version % 100000),
+            .watchdog = device.watchdog != 0};
     }
 
     std::optional<int> current_device() const override {
@@ -146,7 +97,7 @@ public:
     std::uint64_t current_context() const override { return 1 + current_device().value_or(0); }
     void use_device(int ordinal) const override { call(api().set_device, ordinal); }
 
-    std::optional<std::vector<std::size_t> > parameter_sizes(Function) const override {
+    std::optional<std::vector<std::size_t>> parameter_sizes(Function) const override {
         return std::nullopt;
     }
 
@@ -164,11 +115,12 @@ public:
 
     void launch(Function function, const Launch& launch, Stream stream,
                 void** parameters) const override {
-#if HIP_VERSION >= 50500000
         if (launch.cooperative) {
+            if (api().launch_cooperative.pointer == nullptr) {
+                throw Failure("a cooperative launch needs ROCm 5.5 or later");
+            }
             return launch_with(api().launch_cooperative, function, launch, stream, parameters);
         }
-#endif
         launch_with(api().launch, function, launch, stream, parameters, nullptr);
     }
 };
@@ -180,7 +132,5 @@ const LoadedRuntime& hip_runtime() {
     static const auto& loaded = *new LoadedRuntime(try_loading([] { return new HipRuntime; }));
     return loaded;
 }
-
-#endif
 
 }  // namespace warpfit::gpu

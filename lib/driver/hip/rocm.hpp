@@ -1,12 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
+
+#include "base/shared_library.hpp"
 
 namespace warpfit::gpu {
 
-/// Where to look for a ROCm library such as `libamdhip64.so`: under ROCM_PATH, on the loader's
-/// path and under /opt/rocm, the newest version first.
-std::vector<std::string> rocm_library_candidates(const std::string& library);
+/// A ROCm library such as `libamdhip64.so`. The copy that the process already has comes first,
+/// since an application's streams and pointers mean nothing to another. Then the newest version
+/// under ROCM_PATH, on the loader's path, under /opt/rocm, or in warpfit's environments().
+std::optional<SharedLibrary> open_rocm_library(const std::string& name);
 
 }  // namespace warpfit::gpu

@@ -4,13 +4,28 @@
 
 #include "base/error.hpp"
 #include "base/shared_library.hpp"
+#include "driver/environments.hpp"
 
 namespace warpfit::opencl {
 namespace {
 
+std::optional<SharedLibrary> open_loader() {
+    const std::string name = "libOpenCL.so.1";
+    // An application's handles must go to the loader that it already has.
+    if (auto present = SharedLibrary::already_loaded({name})) {
+        return present;
+    }
+    // An environment's loader finds its PoCL as well as the system's drivers.
+    std::vector<std::string> candidates;
+    for (const std::filesystem::path& root : environments()) {
+        candidates.push_back(root / "lib" / name);
+    }
+    candidates.push_back(name);
+    return SharedLibrary::open(candidates);
+}
+
 Api load_api() {
-    // By name first: an application's handles must go to the loader that it already has.
-    const auto library = SharedLibrary::open({"libOpenCL.so.1", WARPFIT_OPENCL_LOADER});
+    const auto library = open_loader();
     if (!library) {
         throw Failure("no OpenCL loader (libOpenCL.so.1) is installed");
     }

@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "driver/hip/amdgpu.hpp"
 
 namespace warpfit::opencl {
 namespace {
@@ -22,6 +24,20 @@ bool has_type(cl_device_id device, cl_device_type type) {
     return (ask<cl_device_type>(device, CL_DEVICE_TYPE) & type) != 0;
 }
 
+/// Mesa's driver answers Khronos's question for the PCI address, and ROCm's only AMD's own.
+std::string amd_gpu_id(cl_device_id device) {
+    struct Topology {
+        cl_uint kind;
+        cl_uchar unused[17], bus, device, function;
+    };
+    constexpr cl_uint pci_express = 1;
+    const auto pci = ask<cl_device_pci_bus_info_khr>(device, CL_DEVICE_PCI_BUS_INFO_KHR);
+    const auto topology = ask<Topology>(device, CL_DEVICE_TOPOLOGY_AMD);
+    return pci.pci_bus == 0 && topology.kind == pci_express
+               ? gpu::amd_hardware_id(topology.bus, topology.device)
+               : gpu::amd_hardware_id(pci.pci_domain, pci.pci_bus, pci.pci_device);
+}
+
 /// Spelt as the CUDA and HIP back ends spell it, so that one lock covers a GPU on all of them.
 std::string hardware_id(cl_device_id device, const std::string& name) {
     if (has_type(device, CL_DEVICE_TYPE_CPU)) {
@@ -29,8 +45,7 @@ std::string hardware_id(cl_device_id device, const std::string& name) {
     }
     constexpr cl_uint amd = 0x1002;
     if (ask<cl_uint>(device, CL_DEVICE_VENDOR_ID) == amd) {
-        const auto pci = ask<cl_device_pci_bus_info_khr>(device, CL_DEVICE_PCI_BUS_INFO_KHR);
-        return fmt::format("pci-{:04x}-{:02x}-{:02x}", pci.pci_domain, pci.pci_bus, pci.pci_device);
+        return amd_gpu_id(device);
     }
     using Uuid = std::array<unsigned char, CL_UUID_SIZE_KHR>;
     const auto uuid = ask<Uuid>(device, CL_DEVICE_UUID_KHR);
@@ -77,6 +92,22 @@ std::vector<cl_device_id> devices() {
     }
     std::ranges::stable_partition(all, [](auto one) { return has_type(one, CL_DEVICE_TYPE_GPU); });
     return all;
+}
+
+Owned<cl_context> create_context(cl_device_id device) {
+    try {
+        return WARPFIT_CL_CREATE(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
+    } catch (const Failure& failure) {
+        constexpr cl_uint nvidia = 0x10de;
+        if (ask<cl_uint>(device, CL_DEVICE_VENDOR_ID) != nvidia) {
+            throw;
+        }
+        throw Failure(fmt::format(
+            "{}. OpenCL compiles only within a context, so a sweep needs several, and a GPU in the "
+            "compute mode EXCLUSIVE_PROCESS allows one; `nvidia-smi --query --display=COMPUTE` "
+            "shows the mode",
+            failure.what()));
+    }
 }
 
 DeviceInfo describe(cl_device_id device) {

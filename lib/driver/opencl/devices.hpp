@@ -11,6 +11,9 @@ namespace warpfit::opencl {
 /// loader.
 std::vector<cl_device_id> devices();
 
+/// Throws a Failure that names the likely cause.
+Owned<cl_context> create_context(cl_device_id device);
+
 /// All but the id, which is the device's place in devices().
 DeviceInfo describe(cl_device_id device);
 

@@ -84,24 +84,31 @@ std::vector<Finding> examine_store(const Globals& globals) {
 }
 
 std::vector<Finding> examine_machine(const std::vector<DeviceList>& lists) {
-    const std::string toolkit = "install CUDA's toolkit, 12 or 13, and set CUDA_HOME to its folder";
+    const std::string toolkit =
+        "install a CUDA toolkit that the driver and the GPU take, and set CUDA_HOME to its folder";
     const std::string rocm =
-        "for AMD's GPUs, install ROCm, and set ROCM_PATH if it is not in /opt/rocm";
+        "for AMD's GPUs, install ROCm 6 or 7, or conda-forge's hip-runtime-amd, and set ROCM_PATH "
+        "to its folder if that is not /opt/rocm";
     const auto library = [](const char* name) {
         return [name] { return Worker().find_toolkit_library(name); };
     };
-    const auto compiler = [](const Target& target) {
-        return [target] { return Worker().compiler_version(target); };
+    const auto nvrtc = [&gpus = lists[0].devices] {
+        Worker worker;
+        // This explains a mismatch, which the compiler puts up with for the sake of dry runs.
+        worker.find_toolkit_library("libnvrtc.so");
+        return worker.compiler_version(gpus.empty() ? Target{Backend::cuda, "sm_80"}
+                                                    : target_of(gpus.front()));
     };
+    const auto hiprtc = [] { return Worker().compiler_version({Backend::hip, "gfx90a"}); };
     std::vector<Finding> findings = {
         driver_finding("CUDA driver", lists[0],
-                       "for NVIDIA's GPUs, install a driver for CUDA 12 or later"),
-        examine("NVRTC", toolkit, compiler({Backend::cuda, "sm_80"})),
+                       "for NVIDIA's GPUs, install driver 525 (CUDA 12.0) or later"),
+        examine("NVRTC", toolkit, nvrtc),
         examine("CUPTI", toolkit + "; until then, events time kernels", library("libcupti.so")),
-        examine("nvJitLink", toolkit + "; only PTX and device-side launches need it",
+        examine("nvJitLink", toolkit + "; only launches from the device need it",
                 library("libnvJitLink.so")),
         driver_finding("HIP runtime", lists[1], rocm),
-        examine("hiprtc", rocm, compiler({Backend::hip, "gfx90a"})),
+        examine("hiprtc", rocm, hiprtc),
         driver_finding("OpenCL", lists[2],
                        "install an OpenCL loader and a driver, such as PoCL for the CPU")};
     if (!lists[0].devices.empty()) {
