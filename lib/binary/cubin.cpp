@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "binary/bytes.hpp"
@@ -178,6 +180,55 @@ CompiledKernel read_kernel(ElfFile& elf, const SectionsByName& sections, std::st
     return kernel;
 }
 
+/// For each function, those that call it directly, all by their places in the symbol table.
+std::map<std::size_t, std::vector<std::size_t>> read_callers(ElfFile& elf,
+                                                             const SectionsByName& sections) {
+    const auto section = sections.find(".nv.callgraph");
+    const std::string_view pairs = section == sections.end() ? "" : elf.contents(*section->second);
+    std::map<std::size_t, std::vector<std::size_t>> callers;
+    // Each list starts with a pair whose callee is negative. The direct calls are the first list.
+    for (std::size_t at = 8; at < pairs.size(); at += 8) {
+        const auto [caller, callee] =
+            read<std::array<std::int32_t, 2>>(pairs, at, "the call graph");
+        if (callee < 0) {
+            break;
+        }
+        callers[callee].push_back(caller);
+    }
+    return callers;
+}
+
+/// A separately compiled function has code of its own, and so its own marks of spills. Each kernel
+/// gets those of the function that spills most among all that it reaches.
+void add_spills_of_callees(ElfFile& elf, const SectionsByName& sections,
+                           const std::vector<ElfFile::Symbol>& symbols,
+                           std::map<std::size_t, CompiledKernel>& kernels) {
+    auto callers = read_callers(elf, sections);
+    std::multimap<std::int64_t, std::size_t, std::greater<>> by_spills;
+    for (const auto& [callee, its_callers] : callers) {
+        if (callee < symbols.size() && !kernels.contains(callee) &&
+            sections.contains(".text." + std::string(symbols[callee].name))) {
+            by_spills.emplace(
+                read_kernel(elf, sections, symbols[callee].name).resources.spill_bytes, callee);
+        }
+    }
+    std::set<std::size_t> reached;
+    for (const auto& [bytes, callee] : by_spills) {
+        for (std::vector<std::size_t> open = {callee}; !open.empty();) {
+            const std::size_t function = open.back();
+            open.pop_back();
+            if (!reached.insert(function).second) {
+                continue;
+            }
+            if (const auto kernel = kernels.find(function); kernel != kernels.end()) {
+                kernel->second.resources.spill_bytes += bytes;
+            } else {
+                open.insert(open.end(), callers[function].begin(), callers[function].end());
+            }
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<CompiledKernel> read_cubin(ElfFile& elf) {
@@ -196,6 +247,7 @@ std::vector<CompiledKernel> read_cubin(ElfFile& elf) {
         }
     }
     read_shared_attributes(records_of(elf, sections, ".nv.info"), by_symbol);
+    add_spills_of_callees(elf, sections, symbols, by_symbol);
 
     const std::string target = target_of(elf, sections);
     std::vector<CompiledKernel> kernels;

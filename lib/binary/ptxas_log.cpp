@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -10,6 +9,7 @@
 #include "binary/binary.hpp"
 #include "binary/line_pairs.hpp"
 #include "binary/log_line.hpp"
+#include "binary/logged_function.hpp"
 
 namespace warpfit {
 namespace binary {
@@ -19,20 +19,6 @@ constexpr std::string_view unnamed = "kernel";
 constexpr const char* mixed_lines =
     "the lines of parallel compilations are mixed here, so it is given the largest figures that "
     "may be its own; build with `make -O`, or read the program itself";
-
-/// A kernel or a device function, as one run of ptxas or nvlink describes it.
-struct LoggedFunction {
-    CompiledKernel kernel;
-    bool is_kernel = false;
-    bool has_frame = false;
-    bool has_usage = false;
-    bool certain = true;
-    std::int64_t own_frame = 0;  ///< The stack without that of the functions which it calls.
-    /// The same kernel for another target, whose lines came at the same time.
-    std::optional<std::size_t> twin;
-    /// Of a device function: the latest kernel before it that has a stack.
-    std::optional<std::size_t> follows;
-};
 
 class LogReader {
 public:
@@ -80,7 +66,7 @@ public:
     Binary finish() {
         take_figures();
         const bool callees_spill = account_for_device_functions();
-        apply_links();
+        separate_ = apply_nvlinks_figures(functions_) || separate_;
         for (LoggedFunction& function : functions_) {
             if (function.is_kernel) {
                 add_kernel(std::move(function), callees_spill);
@@ -201,63 +187,6 @@ private:
                 demangle(function.kernel.symbol), spills));
         }
         return left_over;
-    }
-
-    /// nvlink's figures replace those of ptxas, which alone tells the spills.
-    void apply_links() {
-        // By symbol and target. A template may be compiled in several files.
-        std::map<std::string_view, std::map<std::string_view, LoggedFunction>> compiled;
-        std::set<std::pair<std::string_view, std::string_view>> linked;
-        for (const LoggedFunction& function : functions_) {
-            const CompiledKernel& kernel = function.kernel;
-            if (function.is_kernel && kernel.origin == CompiledKernel::Origin::ptxas_log) {
-                auto& first =
-                    compiled[kernel.symbol].try_emplace(kernel.target, function).first->second;
-                take_larger(first.kernel.resources, kernel.resources);
-            }
-        }
-        int previous_barriers = 0;
-        for (LoggedFunction& function : functions_) {
-            CompiledKernel& kernel = function.kernel;
-            if (kernel.origin != CompiledKernel::Origin::nvlink_log || !function.has_usage) {
-                continue;
-            }
-            separate_ = true;
-            const auto& by_target = compiled[kernel.symbol];
-            // nvlink names its target only if it links for several.
-            const auto before = kernel.target.empty() && by_target.size() == 1
-                                    ? by_target.begin()
-                                    : by_target.find(kernel.target);
-            // For a kernel without barriers, nvlink repeats the last count, or prints nonsense.
-            int& barriers = kernel.resources.barriers;
-            const bool repeated = std::exchange(previous_barriers, barriers) == barriers;
-            if (barriers > 16 || (repeated && before != by_target.end())) {
-                barriers = 0;
-            }
-            if (before != by_target.end()) {
-                inherit(function, before->second);
-                linked.emplace(kernel.symbol, before->first);
-            }
-        }
-        for (LoggedFunction& function : functions_) {
-            const CompiledKernel& kernel = function.kernel;
-            if (kernel.origin == CompiledKernel::Origin::ptxas_log &&
-                linked.contains({kernel.symbol, kernel.target})) {
-                function.is_kernel = false;
-            }
-        }
-    }
-
-    static void inherit(LoggedFunction& linked, const LoggedFunction& compiled) {
-        CompiledKernel& kernel = linked.kernel;
-        const KernelResources& before = compiled.kernel.resources;
-        kernel.target = compiled.kernel.target;
-        kernel.resources.spill_bytes = before.spill_bytes;
-        kernel.resources.barriers = std::max(kernel.resources.barriers, before.barriers);
-        kernel.warnings.insert(kernel.warnings.begin(), compiled.kernel.warnings.begin(),
-                               compiled.kernel.warnings.end());
-        linked.has_frame = compiled.has_frame;
-        linked.own_frame = compiled.own_frame;
     }
 
     void add_kernel(LoggedFunction function, bool callees_spill) {

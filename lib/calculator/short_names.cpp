@@ -8,7 +8,7 @@ namespace warpfit::calculator {
 namespace {
 
 constexpr std::size_t longest_whole_name = 100;
-constexpr std::size_t kept_start = 50;
+constexpr std::size_t kept_start = 80;
 /// How far a kept word may reach to either side. Generated names can be one word.
 constexpr std::size_t word_reach = 20;
 

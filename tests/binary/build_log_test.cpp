@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <random>
+#include <utility>
 
 #include "base/text.hpp"
 #include "binary/binary.hpp"
@@ -59,6 +60,10 @@ TEST(BuildLog, NvlinksFiguresAreThoseOfTheLinkedCode) {
     ASSERT_EQ(logged.size(), 4);
     for (CompiledKernel kernel : linked) {
         const CompiledKernel& read = logged.at({kernel.symbol, kernel.target});
+        // Only the code shows who calls the function that spills. The log's 548 bytes include the
+        // 124 registers that the function saves for its caller, which the code does not mark.
+        EXPECT_EQ(std::exchange(kernel.resources.spill_bytes, 0),
+                  kernel.symbol == "caller" ? 52 : 0);
         kernel.resources.max_threads = 0;
         EXPECT_EQ(read.resources, kernel.resources) << kernel.symbol << " on " << kernel.target;
         EXPECT_FALSE(read.unlinked);

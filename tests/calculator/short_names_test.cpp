@@ -11,12 +11,14 @@ namespace {
 
 TEST(ShortNames, TemplatesThatDifferFarFromTheirStartShowWhere) {
     const std::string start = "void cutlass::Kernel<cutlass::gemm::kernel::GemmUniversal<";
-    const std::string filler(200, ' ');
+    std::string filler;
+    while (filler.size() < 200) {
+        filler += "float, ";
+    }
     const std::string half = start + filler + "cutlass::half_t, " + filler + ">(Params)";
     const std::string single = start + filler + "cutlass::tfloat32_t, " + filler + ">(Params)";
     const auto names = short_names({half, single, "plain", half});
-    EXPECT_EQ(names.at(half),
-              "void cutlass::Kernel<cutlass::gemm::kernel::GemmUniversal...half_t...");
+    EXPECT_EQ(names.at(half), start + "float, float, float, float...half_t...");
     EXPECT_TRUE(names.at(single).ends_with("...tfloat32_t..."));
     EXPECT_EQ(names.at("plain"), "plain");
 }

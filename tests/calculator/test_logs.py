@@ -1,5 +1,6 @@
 """`warpfit occupancy` on builds' logs: linked, mixed or cut, and with the tools' warnings."""
 
+import re
 import shutil
 import subprocess
 
@@ -49,6 +50,9 @@ def test_a_separately_compiled_builds_log_reads_as_its_linked_code(
     linking = log_of("nvlink", "-v", f"-arch={arch}", *cubins, "-o", tmp_path / "linked.cubin")
     truth = warpfit.json("occupancy", tmp_path / "linked.cubin")
     assert figures(truth)["caller"][0] > 200
+    spills = figures(truth, ["spill_bytes"])
+    assert spills["caller"][0] <= max(map(int, re.findall(r"(\d+) bytes spill stores", compiling)))
+    assert spills["caller"] > spills["alone(float*)"] == [0]
 
     whole = warpfit.json("occupancy", "-", input=compiling + linking)
     assert figures(whole) == figures(truth)

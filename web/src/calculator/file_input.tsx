@@ -47,7 +47,10 @@ export function useUpload(shownTarget: string): Upload {
     latest.current?.abort();
     const { signal } = (latest.current = new AbortController());
     setState(({ count }) => ({ count, reading: file?.name }));
-    if (!file) return setQuery(noFile);
+    if (!file) {
+      setQuery(noFile);
+      return;
+    }
     try {
       await new Promise((resolve) => setTimeout(resolve, delayMs));
       const { file_id, names_targets } = await send(file, signal);
