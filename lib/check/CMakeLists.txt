@@ -1,1 +1,1 @@
-warpfit_module(check USES compile core measure occupancy search spec tune worker)
+warpfit_module(check USES baseline compile core measure occupancy search spec tune worker)

@@ -13,18 +13,17 @@
 #include "tune/running/trial_facts.hpp"
 #include "tune/searching/budget.hpp"
 #include "tune/sweep.hpp"
+#include "worker/devices.hpp"
 
 namespace warpfit {
 namespace {
 
 DeviceInfo imagined_device(const Spec& spec, const std::string& name) {
+    if (const auto why = why_no_dry_run(spec, name)) {
+        throw InputError(spec.files.origin + ": " + *why);
+    }
     const Architecture& arch = parse_architecture(name);
     const bool as_cuda = arch.vendor == Vendor::nvidia && spec.sources.contains(Backend::cuda);
-    if (!as_cuda && !spec.sources.contains(Backend::hip)) {
-        throw InputError(fmt::format("{}: sources: a dry run for {} needs one for {}",
-                                     spec.files.origin, name,
-                                     arch.vendor == Vendor::nvidia ? "cuda" : "hip"));
-    }
     // Keeps a suffix such as that of sm_90a.
     const std::string spelt = lower_case(name);
     return {.id = "none",
@@ -102,14 +101,33 @@ void judge_configs(const Spec& spec, const SweepRequest& request, const DeviceIn
 
 }  // namespace
 
+std::optional<std::string> why_no_dry_run(const Spec& spec, const std::string& architecture) {
+    const bool for_nvidia = parse_architecture(architecture).vendor == Vendor::nvidia;
+    if (!spec.alternatives.empty()) {
+        return "a dry run judges one kernel; for a pipeline's, give its source to `warpfit "
+               "occupancy`";
+    }
+    if (!spec.sources.contains(Backend::hip) &&
+        !(for_nvidia && spec.sources.contains(Backend::cuda))) {
+        return fmt::format("sources: a dry run for {} needs one for {}", architecture,
+                           for_nvidia ? "cuda" : "hip");
+    }
+    return std::nullopt;
+}
+
+Trial dry_trial(const Spec& spec, const std::string& architecture, const Size& size,
+                const Config& config, const std::stop_token& stop) {
+    const DeviceInfo device = imagined_device(spec, architecture);
+    if (std::optional<Trial> refused = refuse_before_compiling(spec, device, size, config)) {
+        return std::move(*refused);
+    }
+    CompilePool compilers(spec, target_of(device), "", stop);
+    return judge(spec, device, size, config, compilers.compile(config).get());
+}
+
 SweepResult dry_run(const Spec& spec, const SweepRequest& request, const std::string& architecture,
                     const std::function<void(const SweepProgress&)>& on_progress,
                     const std::stop_token& stop, const WorkerCommand& worker_command) {
-    if (!spec.alternatives.empty()) {
-        throw InputError(spec.files.origin +
-                         ": a dry run judges one kernel; for a pipeline's, give its source to "
-                         "`warpfit occupancy`");
-    }
     SweepResult result{.kernel = spec.name, .device = imagined_device(spec, architecture)};
     const DeviceInfo& device = result.device;
     const DeviceClass& kind = device.device_class;

@@ -17,4 +17,12 @@ SweepResult dry_run(const Spec& spec, const SweepRequest& request, const std::st
                     const std::function<void(const SweepProgress&)>& on_progress,
                     const std::stop_token& stop, const WorkerCommand& worker_command = {});
 
+/// Why dry_run() would refuse this spec for this architecture, if it would. Throws InputError for
+/// an unknown architecture.
+std::optional<std::string> why_no_dry_run(const Spec& spec, const std::string& architecture);
+
+/// The dry run of one config.
+Trial dry_trial(const Spec& spec, const std::string& architecture, const Size& size,
+                const Config& config, const std::stop_token& stop);
+
 }  // namespace warpfit

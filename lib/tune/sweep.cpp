@@ -11,11 +11,11 @@
 #include "tune/confirming/counters.hpp"
 #include "tune/confirming/energy.hpp"
 #include "tune/confirming/finals.hpp"
+#include "tune/free_devices.hpp"
 #include "tune/preconditions.hpp"
 #include "tune/running/trial_facts.hpp"
 #include "tune/searching/exploration.hpp"
 #include "tune/stale_failures.hpp"
-#include "worker/device_lock.hpp"
 #include "worker/devices.hpp"
 #include "worker/machine_faults.hpp"
 
@@ -103,28 +103,16 @@ private:
         }
     }
 
-    /// Takes every one of the devices that is free, waiting until there is one.
     void keep_those_locked(std::vector<DeviceInfo>& devices) {
-        for (bool waited = false;; waited = true) {
-            std::vector<DeviceInfo> locked;
-            for (const DeviceInfo& device : devices) {
-                if (auto lock = try_lock_device(device)) {
-                    locks_.push_back(std::move(*lock));
-                    locked.push_back(device);
-                }
-            }
-            if (!locked.empty()) {
-                devices = std::move(locked);
-                result_.device = devices.front();
-                clock_ = waited ? Stopwatch() : clock_;
-                return;
-            }
+        bool waited = false;
+        LockedDevices locked = lock_free_devices(devices, stop_, [&] {
+            waited = true;
             report({.phase = SweepPhase::waiting, .size = sizes_.front()});
-            std::this_thread::sleep_for(std::chrono::milliseconds(50));
-            if (stop_.stop_requested()) {
-                throw Stopped();
-            }
-        }
+        });
+        locks_ = std::move(locked.locks);
+        devices = std::move(locked.devices);
+        result_.device = devices.front();
+        clock_ = waited ? Stopwatch() : clock_;
     }
 
     void add_runner(Worker worker, const DeviceInfo& device) {

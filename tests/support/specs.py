@@ -53,6 +53,13 @@ def write_spec(folder, body=DOUBLE, source=None, **fields):
     return folder
 
 
+def looping_spec(folder, steps, n=4096, **fields):
+    """A kernel whose time grows with `steps`."""
+    loop = f"for (int j = 0; j < {steps}; ++j) sum = sum * 0.999f + 1;"
+    fields = {"sizes": {"n": n}, "parameters": {"bx": [64]}, **fields}
+    return write_spec(folder, f"if (i < n) {{ float sum = x[i]; {loop} y[i] = sum; }}", **fields)
+
+
 def slow_spec(folder, configs=400, **fields):
     """A kernel with many configs that need one compilation, for sweeps that must take a while."""
     return write_spec(

@@ -10,7 +10,7 @@
 #include "commands/collect.hpp"
 #include "formats/any_spec.hpp"
 #include "interrupt.hpp"
-#include "options/size_range.hpp"
+#include "options/several_specs.hpp"
 #include "protocol/sweep_json.hpp"
 #include "tune/sweep.hpp"
 
@@ -155,26 +155,10 @@ private:
     }
 
     std::vector<JobPart> parts_of(const std::vector<Spec>& specs) const {
-        std::vector<SweepRequest> requests(specs.size());
-        for (const std::string& text : sizes_) {
-            for (const Size& size : parse_size_range(text)) {
-                bool taken = false;
-                for (std::size_t kernel = 0; kernel < specs.size(); ++kernel) {
-                    if (std::ranges::all_of(size, [&](const auto& axis) {
-                            return specs[kernel].sizes.contains(axis.first);
-                        })) {
-                        requests[kernel].sizes.push_back(size);
-                        taken = true;
-                    }
-                }
-                if (!taken) {
-                    throw InputError(fmt::format("--size {}: no kernel has these axes", text));
-                }
-            }
-        }
+        const std::vector<std::vector<Size>> sizes = sizes_of_each(specs, sizes_);
         std::vector<JobPart> parts;
         for (std::size_t kernel = 0; kernel < specs.size(); ++kernel) {
-            for (const Size& size : sizes_to_sweep(specs[kernel], requests[kernel])) {
+            for (const Size& size : sizes_to_sweep(specs[kernel], {.sizes = sizes[kernel]})) {
                 parts.push_back({kernel, specs[kernel].name, size});
             }
         }

@@ -1,0 +1,1 @@
+warpfit_module(baseline USES core protocol)

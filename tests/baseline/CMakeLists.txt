@@ -1,0 +1,1 @@
+warpfit_unit_tests(baseline USES baseline)
