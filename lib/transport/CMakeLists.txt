@@ -1,4 +1,3 @@
-find_package(httplib 0.43 REQUIRED)
 warpfit_module(transport USES core)
 if(HTTPLIB_IS_COMPILED)
   target_link_libraries(warpfit_transport PRIVATE httplib::httplib)
