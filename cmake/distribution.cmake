@@ -5,6 +5,8 @@ set(manual ${PROJECT_BINARY_DIR}/manual)
 add_custom_command(OUTPUT ${manual}/warpfit.1 ${manual}/warpfit.bash
   COMMAND warpfit manual ${manual} DEPENDS warpfit VERBATIM)
 add_custom_target(manual ALL DEPENDS ${manual}/warpfit.1)
+add_custom_target(installable)
+add_dependencies(installable manual warpfit_client warpfit_client_static warpfit_occupancy_library)
 install(FILES ${manual}/warpfit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${manual}/warpfit.bash RENAME warpfit
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
@@ -23,6 +25,11 @@ if(WARPFIT_PREFIX)
       PRE_EXCLUDE_REGEXES [[^(ld-linux|lib(anl|c|dl|m|pthread|rt)\\.so)]])
     file(INSTALL \${needed} FOLLOW_SYMLINK_CHAIN
       DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_LIBDIR}/warpfit\")")
+  install(CODE "
+    list(TRANSFORM CMAKE_INSTALL_MANIFEST_FILES PREPEND \"\$ENV{DESTDIR}\" OUTPUT_VARIABLE files)
+    execute_process(COMMAND [[${Python3_EXECUTABLE}]] [[${PROJECT_SOURCE_DIR}/scripts/forget_prefix.py]]
+                            [[${WARPFIT_PREFIX}]] \${files} COMMAND_ERROR_IS_FATAL ANY)"
+    ALL_COMPONENTS)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.28)")
 else()
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -2,6 +2,8 @@
 # Sourced by the other scripts: installs the dependencies if they are missing and activates them.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_folder=build-${WARPFIT_PRESET:-release}
+build_folder=${build_folder%-release}
 
 # Prints the prefix that holds the packages of environment file $1, installing them first if needed.
 # The prefix is named after the file's content, so checkouts share it and an edit takes effect.

@@ -1,8 +1,14 @@
-"""Puts the client library that CMake has built into the wheel."""
+"""Builds the checkout that this file lies in, and puts its program and libraries into the wheel.
+
+With WARPFIT_LIBRARY, it builds nothing, and the wheel holds only that library.
+"""
 
 import ctypes
 import os
+import re
 import shutil
+import subprocess
+import tempfile
 from pathlib import Path
 
 from setuptools import Distribution, setup  # type: ignore[import-untyped]
@@ -11,14 +17,36 @@ from setuptools.command.build_py import build_py  # type: ignore[import-untyped]
 
 NAME = "libwarpfit_client.so.1"
 CHECKOUT = Path(__file__).resolve().parent.parent.parent
-LIBRARY = Path(os.environ.get("WARPFIT_LIBRARY") or CHECKOUT / "build" / "lib" / NAME)
+LIBRARY = os.environ.get("WARPFIT_LIBRARY")
+INJECTED = [f"lib*/libwarpfit_{name}.so" for name in ("audit", "inject", "run")]
+CARRIED = ("bin/warpfit", f"lib*/{NAME}", *INJECTED, "lib*/warpfit/*")
 
 
-class BuildWithLibrary(build_py):  # type: ignore[misc]
+def install_into(native: Path) -> None:
+    with tempfile.TemporaryDirectory() as prefix:
+        subprocess.run([CHECKOUT / "scripts" / "install", prefix], check=True)
+        files = [file for pattern in CARRIED for file in Path(prefix).glob(pattern)]
+        # A wheel has no links, so each library is kept once, under the name by which it is loaded.
+        linked = {file.resolve() for file in files if file.is_symlink()}
+        for file in files:
+            if file.is_symlink() or file.resolve() not in linked:
+                copy = native / file.relative_to(prefix)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file, copy)
+
+
+class BuildWithNativeFiles(build_py):  # type: ignore[misc]
     def run(self) -> None:
         super().run()
-        if not self.editable_mode:
-            shutil.copy(LIBRARY, Path(self.build_lib) / "warpfit" / NAME)
+        if self.editable_mode:
+            return
+        native = Path(self.build_lib) / "warpfit" / "native"
+        shutil.rmtree(native, ignore_errors=True)
+        if LIBRARY:
+            (native / "lib").mkdir(parents=True)
+            shutil.copy(LIBRARY, native / "lib" / NAME)
+        else:
+            install_into(native)
 
 
 class PlatformDistribution(Distribution):  # type: ignore[misc]
@@ -31,16 +59,18 @@ class WheelForAnyPython(bdist_wheel):  # type: ignore[misc]
         return "py3", "none", super().get_tag()[2]
 
 
-def library_version() -> str:
-    if not LIBRARY.is_file():
-        raise SystemExit(f"{LIBRARY} is missing: run scripts/build, or set WARPFIT_LIBRARY")
-    version = ctypes.CDLL(str(LIBRARY.resolve())).warpfit_version
-    version.restype = ctypes.c_char_p
-    return str(version().decode())
+def version() -> str:
+    if LIBRARY:
+        tell = ctypes.CDLL(os.path.abspath(LIBRARY)).warpfit_version
+        tell.restype = ctypes.c_char_p
+        return str(tell().decode())
+    project = (CHECKOUT / "CMakeLists.txt").read_text()
+    return str(re.findall(r"project\(warpfit VERSION (\S+)", project)[0])
 
 
 setup(
-    version=library_version(),
+    version=version(),
     distclass=PlatformDistribution,
-    cmdclass={"build_py": BuildWithLibrary, "bdist_wheel": WheelForAnyPython},
+    cmdclass={"build_py": BuildWithNativeFiles, "bdist_wheel": WheelForAnyPython},
+    entry_points={"console_scripts": [] if LIBRARY else ["warpfit = warpfit._native:main"]},
 )

@@ -16,8 +16,9 @@ from ctypes import (
     c_uint32,
     c_void_p,
 )
-from pathlib import Path
 from typing import Any, SupportsIndex
+
+from ._native import FOLDER
 
 Handle = c_void_p
 
@@ -136,11 +137,9 @@ PROTOTYPES: dict[str, list[Any]] = {
 @functools.cache
 def library() -> ctypes.CDLL:
     """The one that WARPFIT_LIBRARY names, else the wheel's own, else the system's."""
-    packaged = Path(__file__).with_name(NAME)
+    packaged = next(FOLDER.glob(f"lib*/{NAME}"), NAME)
     try:
-        loaded = ctypes.CDLL(
-            os.environ.get("WARPFIT_LIBRARY") or (str(packaged) if packaged.exists() else NAME)
-        )
+        loaded = ctypes.CDLL(os.environ.get("WARPFIT_LIBRARY") or str(packaged))
     except OSError as error:
         raise Error(f"{error}; set WARPFIT_LIBRARY to the path of {NAME}") from None
     for name, (result, *parameters) in PROTOTYPES.items():
