@@ -33,7 +33,7 @@ struct warpfit_loop;
 
 /* None of these may wait for the device. They are only called from within begin and end. */
 typedef struct warpfit_loop_runtime {
-    const char* backend; /* "cuda" or "hip" */
+    const char* backend; /* "cuda" or "hip", or the key of a device class */
     /* Returns null, or the reason for failing. */
     const char* (*describe)(const struct warpfit_loop* loop, warpfit_loop_traits* traits);
     /* 0 if a block of so many threads cannot launch. */

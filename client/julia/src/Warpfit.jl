@@ -1,5 +1,5 @@
 """
-Tuned launch plans and the occupancy calculator of warpfit, over its C library.
+Tuned launch plans, tuned loops and the occupancy calculator of warpfit, over its C library.
 
 Nothing is exported, since GPU packages have functions of the same names.
 """
@@ -8,5 +8,6 @@ module Warpfit
 include("library.jl")
 include("plans.jl")
 include("calculator.jl")
+include("loops.jl")
 
 end

@@ -46,6 +46,7 @@ end
 
 The largest block of the highest occupancy, and the fewest such blocks that fill the device, as
 CUDA.jl's function of this name gives them. `threads` serves as a KernelAbstractions workgroup size.
+In place of `resources`, this and `occupancy` take a compiled kernel of CUDA.jl or AMDGPU.jl.
 """
 function launch_configuration(kernel::Resources; device=nothing, sm_count=0, max_threads=0,
                               shmem=0, shmem_per_thread=0)
@@ -54,4 +55,24 @@ function launch_configuration(kernel::Resources; device=nothing, sm_count=0, max
     GC.@preserve kept check(@ccall libwarpfit.warpfit_launch_configuration(
         asked::Ref{OccupancyQuery}, best::Ref{RawOccupancy})::Cint)
     return (; best.blocks, best.threads)
+end
+
+"""
+The `Resources` of a compiled kernel, and the id of the device that it is loaded on. The extensions
+add methods for the kernels of CUDA.jl and AMDGPU.jl.
+"""
+inspect(kernel) = throw(ArgumentError(
+    "a kernel is a Warpfit.Resources, or what `@cuda launch=false` or `@roc launch=false` returns, " *
+    "and not a $(typeof(kernel))"))
+
+Resources(kernel) = inspect(kernel).resources
+
+function occupancy(kernel, threads; options...)
+    (; resources, device) = inspect(kernel)
+    return occupancy(resources, threads; device, options...)
+end
+
+function launch_configuration(kernel; options...)
+    (; resources, device) = inspect(kernel)
+    return launch_configuration(resources; device, options...)
 end

@@ -1,6 +1,7 @@
 # WARPFIT_TEST_DEVICE names a device on which the daemon has tuned the kernel of
 # tests/support/bindings.py, and WARPFIT_TEST_BX its winner. tests/julia/test_julia.py sets them.
 using Test
+import Warpfit
 using Warpfit: Client, Kernel, Resources, WarpfitError
 using Warpfit: config, explain, launch_configuration, occupancy, plan, wait_ready
 
@@ -20,6 +21,22 @@ using Warpfit: config, explain, launch_configuration, occupancy, plan, wait_read
     @test_throws ArgumentError launch_configuration(lean; device="sm_9000")
     @test_throws ArgumentError launch_configuration(lean; device="H100", shmem=-1)
     @test_throws WarpfitError launch_configuration(lean; device="H100", shmem=10^6)
+end
+
+@testset "the loop tuner" begin
+    kernel = Warpfit.LoopKernel("slow when large"; kind="cpu", model="A (test)", cores=1, max_threads=1024)
+    tried = Int[]
+    launch((threads,)) = (push!(tried, threads); threads > 128 && Libc.systemsleep(0.02))
+    run(launch; options...) = Warpfit.launch_tuned(launch, () -> nothing, kernel, (10^6,); options...)
+
+    @test all(run(launch; capturing=true).workgroupsize == (1024,) for _ in 1:3)
+    run(launch)
+    @test_throws DomainError run(_ -> sqrt(-1))
+    last_launch = last([run(launch) for _ in 1:100])
+    @test last_launch.settled && last_launch.workgroupsize[1] == last(tried) <= 128
+    @test length(tried) == 104
+
+    @test_throws ArgumentError launch_configuration(sin)
 end
 
 @testset "plans from a daemon" begin

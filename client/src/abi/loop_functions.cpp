@@ -14,7 +14,9 @@ using namespace warpfit::loops;
 LoopTable& loop_table() {
     static auto& table = *new LoopTable([](const warpfit_loop& call) {
         static auto& keeper = *new client::LoopKeeper;
-        const std::string id = call.runtime->backend + (":" + std::to_string(call.device));
+        const std::string backend = call.runtime->backend;
+        const bool is_key = backend.find('/') != std::string::npos;
+        const std::string id = is_key ? backend : backend + ":" + std::to_string(call.device);
         return keeper.open(call, client::find_device(id, nullptr).device_class.key());
     });
     return table;
