@@ -59,8 +59,27 @@ Json t4_result(const Trial& trial, bool checked) {
     return result;
 }
 
-Json kernel_tuner_row(const Trial& trial) {
-    Json row = trial.config;
+Json kernel_tuner_value(const KernelTunerNames& names, const std::string& name,
+                        const Scalar& value) {
+    const auto* number = std::get_if<std::int64_t>(&value);
+    const bool is_boolean =
+        names.booleans.contains(name) && number != nullptr && (*number == 0 || *number == 1);
+    return is_boolean ? Json(*number == 1) : Json(value);
+}
+
+/// As Python's str() writes it.
+std::string python_text(const Json& value) {
+    if (value.is_boolean()) {
+        return value.get<bool>() ? "True" : "False";
+    }
+    return value.is_string() ? value.get<std::string>() : dump_json(value);
+}
+
+Json kernel_tuner_row(const Trial& trial, const KernelTunerNames& names) {
+    Json row;
+    for (const auto& [name, value] : trial.config) {
+        row[name] = kernel_tuner_value(names, name, value);
+    }
     // Kernel Tuner adds these up when it replays a cache.
     for (const char* cost :
          {"verification_time", "benchmark_time", "strategy_time", "framework_time"}) {
@@ -97,16 +116,21 @@ void write_t4_results(const ExportedSeries& series, const TextSink& out) {
 
 void write_kernel_tuner_cache(const ExportedSeries& series, const TextSink& out) {
     const Recording recording = with_tried_values(series);
+    const KernelTunerNames& names = series.kernel_tuner;
+    const std::vector<std::string> order = names.order.empty() ? names_of(recording) : names.order;
     Json header = {{"device_name", recording.device},
-                   {"kernel_name", recording.kernel},
+                   {"kernel_name", names.entry.empty() ? recording.kernel : names.entry},
                    {"objective", "time"},
-                   {"tune_params_keys", names_of(recording)},
+                   {"tune_params_keys", order},
                    {"tune_params", Json::object()}};
     if (!recording.extents.empty()) {
         header["problem_size"] = recording.extents;
     }
     for (const Tunable& tunable : recording.tunables) {
-        header["tune_params"][tunable.name] = tunable.values;
+        for (const Scalar& value : tunable.values) {
+            header["tune_params"][tunable.name].push_back(
+                kernel_tuner_value(names, tunable.name, value));
+        }
     }
     // Kernel Tuner appends to a cache by cutting off its last two braces, so the rows come last.
     std::string text = dump_json(header);
@@ -114,12 +138,12 @@ void write_kernel_tuner_cache(const ExportedSeries& series, const TextSink& out)
     out(text + ",\n\"cache\": {");
     const char* separator = "\n";
     series.trials([&](const Trial& trial) {
-        std::vector<std::string> key;
-        for (const Scalar& value : values_of(trial, recording)) {
-            key.push_back(to_string(value));
-        }
+        const Json row = kernel_tuner_row(trial, names);
+        std::vector<std::string> key(order.size());
+        std::ranges::transform(order, key.begin(),
+                               [&](const std::string& name) { return python_text(row.at(name)); });
         out(std::exchange(separator, ",\n") + dump_json(fmt::to_string(fmt::join(key, ","))) +
-            ": " + dump_json(kernel_tuner_row(trial)));
+            ": " + dump_json(row));
     });
     out("}\n}\n");
 }

@@ -15,7 +15,8 @@ Draft translate_values(const Field& values) {
     Draft list = Draft::array();
     if (values.is(Field::Kind::list)) {
         for (const Field& item : values.items()) {
-            list.push_back(draft_of(item.scalar()));
+            list.push_back(item.is(Field::Kind::boolean) ? Draft(item.boolean())
+                                                         : draft_of(item.scalar()));
         }
         return list;
     }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/trial.hpp"
+#include "formats/kernel_tuner_names.hpp"
 #include "formats/recording.hpp"
 
 /// Results in other tools' formats, written a trial at a time.
@@ -18,6 +19,7 @@ struct ExportedSeries {
     Recording header;  ///< Without trials. Its tunables need not include those that were tried.
     TrialSource trials;
     bool checked = true;  ///< False if its sweep compared no output with a reference.
+    KernelTunerNames kernel_tuner;
 };
 
 void write_t4_results(const ExportedSeries& series, const TextSink& out);

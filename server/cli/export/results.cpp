@@ -85,6 +85,10 @@ std::vector<ExportedSeries> prepare(Store& store, const std::string& name,
         prepared.push_back({series.key,
                             header_of(store, name, series.key, has_spec ? &*own : nullptr), trials,
                             !has_spec || compares_output(*own)});
+        if (has_spec) {
+            prepared.back().kernel_tuner =
+                kernel_tuner_names(*own, parse_device_key(series.key.device_key).backend);
+        }
     }
     return prepared;
 }
