@@ -18,7 +18,7 @@ from typing import Any
 from gemm_space import FOLDER, ORDER, ROOT, SMALL_SPACE, SPEC, key_of, near_optimum
 
 WARPFIT = Path(os.environ.get("WARPFIT_BUILD", ROOT / "build")) / "bin" / "warpfit"
-CACHES = ("XDG_CACHE_HOME", "XDG_DATA_HOME", "CUDA_CACHE_PATH", "CUPY_CACHE_DIR")
+CACHES = ("XDG_CACHE_HOME", "XDG_DATA_HOME", "CUDA_CACHE_PATH", "CUPY_CACHE_DIR", "POCL_CACHE_DIR")
 Run = dict[str, Any]
 
 

@@ -27,11 +27,12 @@ std::size_t usable_cores() {
 }  // namespace
 
 CompilePool::CompilePool(const Spec& spec, Target target, std::string device_toolchain,
-                         const std::stop_token& stop, WorkerCommand worker_command)
+                         const std::stop_token& stop, WorkerCommand worker_command, Editor edit)
     : spec_(spec),
       target_(std::move(target)),
       device_toolchain_(std::move(device_toolchain)),
       worker_command_(std::move(worker_command)),
+      edit_(std::move(edit)),
       width_(usable_cores()),
       pass_on_stop_(stop, [this] { stop_.request_stop(); }) {
     if (const auto named = spec.sources.at(target_.backend).compiler) {
@@ -55,7 +56,11 @@ std::shared_ptr<CompilePool::Job> CompilePool::job_for(const Config& config, Rol
                 return each.second->state == Job::ready && each.second->role == Role::variant;
             });
         }
-        jobs_.emplace(defines, submit(compile_request(spec_, target_, config), role));
+        CompileRequest request = compile_request(spec_, target_, config);
+        if (edit_) {
+            edit_(config, request);
+        }
+        jobs_.emplace(defines, submit(std::move(request), role));
     }
     return jobs_.at(defines);
 }

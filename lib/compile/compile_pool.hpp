@@ -22,10 +22,12 @@ class CompilePool {
 public:
     /// It holds an exception if there is no working compiler for the target, or after a stop.
     using Future = std::shared_future<Build>;
+    /// Changes what is compiled for a config's defines.
+    using Editor = std::function<void(const Config&, CompileRequest&)>;
 
     /// `device_toolchain` is what binaries depend on besides the target and the compiler's version.
     CompilePool(const Spec& spec, Target target, std::string device_toolchain,
-                const std::stop_token& stop, WorkerCommand worker_command = {});
+                const std::stop_token& stop, WorkerCommand worker_command = {}, Editor edit = {});
     CompilePool(const CompilePool&) = delete;
     ~CompilePool();
 
@@ -63,6 +65,7 @@ private:
     Target target_;
     std::string device_toolchain_;
     WorkerCommand worker_command_;
+    Editor edit_;
     std::size_t width_;
     VariantCache cache_;
     std::stop_source stop_;

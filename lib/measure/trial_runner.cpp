@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/stopwatch.hpp"
 #include "core/launchable.hpp"
 #include "measure/cache_flush.hpp"
 #include "measure/host_data.hpp"
@@ -208,6 +209,23 @@ std::map<std::string, double> TrialRunner::count() {
 }
 
 double TrialRunner::energy_uj() {
+    const EnergyReading reading = read_energy(/*restoring=*/true);
+    return reading.energy_uj / reading.runs;
+}
+
+double TrialRunner::power_w() {
+    const EnergyReading reading = read_energy(/*restoring=*/false);
+    return reading.energy_uj / reading.time_us;
+}
+
+void TrialRunner::save_arrays(const std::vector<std::size_t>& indices,
+                              const std::filesystem::path& folder) {
+    for (const std::size_t index : indices) {
+        workload_->save(index, folder / std::to_string(index));
+    }
+}
+
+TrialRunner::EnergyReading TrialRunner::read_energy(bool restoring) {
     using namespace std::chrono_literals;
     EnergyMeter& meter = required(device_->abilities().energy);
     const int batch = static_cast<int>(std::clamp(8000 / sample(1).times_us.at(0), 1.0, 500.0));
@@ -217,7 +235,9 @@ double TrialRunner::energy_uj() {
         const auto start = std::chrono::steady_clock::now();
         for (double last = meter.energy_uj();;) {
             for (int run = 0; run < batch; ++run) {
-                workload_->restore();
+                if (restoring) {
+                    workload_->restore();
+                }
                 flush_cache();
                 queue_run_();
             }
@@ -236,8 +256,9 @@ double TrialRunner::energy_uj() {
     };
     const double before = run_to_next_step(100ms);
     runs = 0;
+    const Stopwatch clock;
     const double after = run_to_next_step(300ms);
-    return (after - before) / runs;
+    return {after - before, runs, clock.seconds() * 1e6};
 }
 
 }  // namespace warpfit

@@ -31,8 +31,19 @@ public:
     std::map<std::string, double> count();
     /// The board's energy for one run, over runs that follow each other for half a second or so.
     double energy_uj();
+    /// The board's mean power over such runs, with no data restored between them.
+    double power_w();
+    /// Writes the bytes of each of these arguments to a file that is named after its index.
+    void save_arrays(const std::vector<std::size_t>& indices, const std::filesystem::path& folder);
 
 private:
+    struct EnergyReading {
+        double energy_uj = 0;
+        double runs = 0;
+        double time_us = 0;
+    };
+
+    EnergyReading read_energy(bool restoring);
     Kernel& load(const Variant& variant);
     std::optional<std::string> plan(const Config& config, const Compiled& compiled,
                                     Selection& selection);

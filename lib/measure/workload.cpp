@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <ranges>
 
+#include "base/error.hpp"
 #include "measure/host_data.hpp"
 
 namespace warpfit {
@@ -78,6 +80,22 @@ void Workload::restore() {
 void Workload::collect_variables() {
     for (const DeviceArray* variable : written_variables_) {
         bound_->read_variable(variable->name(), variable->data());
+    }
+}
+
+void Workload::save(std::size_t index, const std::filesystem::path& file) {
+    constexpr std::size_t part_bytes = 16 << 20;
+    const Region whole = arrays_.at(index).data();
+    std::filesystem::create_directories(file.parent_path());
+    std::ofstream out(file, std::ios::binary);
+    std::string part;
+    for (std::size_t done = 0; done < whole.bytes; done += part.size()) {
+        part.resize(std::min(part_bytes, whole.bytes - done));
+        device_.download(part.data(), {whole.buffer, whole.offset + done, part.size()});
+        out << part;
+    }
+    if (!out.flush()) {
+        throw MachineFault(file.string() + " cannot be written; is its disk full?");
     }
 }
 

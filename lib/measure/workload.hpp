@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -30,6 +31,9 @@ public:
 
     /// Fetches the variables that the kernel may have written. Call it after a run that is checked.
     void collect_variables();
+
+    /// Writes the bytes that an array holds now. `index` is its place among the spec's arguments.
+    void save(std::size_t index, const std::filesystem::path& file);
 
     /// Whether some output is compared, and each that is has its expected values yet.
     bool has_reference() const;

@@ -8,6 +8,7 @@
 
 #include "base/stopwatch.hpp"
 #include "tune/running/device_runner.hpp"
+#include "tune/sweep_hooks.hpp"
 #include "tune/sweep_storage.hpp"
 #include "tune/trial_set.hpp"
 
@@ -18,6 +19,7 @@ struct SweepContext {
     const Spec& spec;
     const SweepRequest& request;
     const WorkerCommand& worker_command;
+    const SweepHooks& hooks;
     CompilePool& compilers;
     std::vector<std::unique_ptr<DeviceRunner>> runners;  ///< On identical devices.
     SweepStorage& storage;

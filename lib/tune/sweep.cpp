@@ -29,13 +29,14 @@ class Sweep {
 public:
     Sweep(const Spec& spec, const SweepRequest& request, SweepStorage& storage,
           const std::function<void(const SweepProgress&)>& on_progress, std::stop_token stop,
-          const WorkerCommand& worker_command)
+          const WorkerCommand& worker_command, const SweepHooks& hooks)
         : spec_(spec),
           request_(request),
           storage_(storage),
           on_progress_(on_progress),
           stop_(std::move(stop)),
           worker_command_(worker_command),
+          hooks_(hooks),
           sizes_(sizes_to_sweep(spec, request)) {
         result_.kernel = spec.name;
     }
@@ -85,13 +86,14 @@ private:
         keep_those_locked(devices);
 
         compilers_.emplace(spec_, target_of(devices.front()), toolchain_of(devices.front()), stop_,
-                           worker_command_);
+                           worker_command_, hooks_.edit_request);
         compilers_->compile(spec_.default_config);
         compilers_->checker();
         context_.emplace(
             SweepContext{.spec = spec_,
                          .request = request_,
                          .worker_command = worker_command_,
+                         .hooks = hooks_,
                          .compilers = *compilers_,
                          .storage = storage_,
                          .clock = clock_,
@@ -144,6 +146,9 @@ private:
                             .cache = problem.cache,
                             .data = dataset_hash(spec_, size)};
         SweepStorage::History history = storage_.history(key);
+        if (hooks_.resume) {
+            hooks_.resume(result_.device, history.trials);
+        }
         std::vector<Config> to_retry;
         if (!history.trials
                  .empty()) {  // device() waits for a compiler, which a first sweep need not.
@@ -218,6 +223,18 @@ private:
         return neighbour_configs;
     }
 
+    std::optional<Config> choose_winner(SizeSweep& at_size,
+                                        const std::vector<Config>& neighbour_configs,
+                                        double deadline) {
+        // A caller that times the configs ranks them too, so finals help only to choose what is
+        // served.
+        if (hooks_.time && !compares_output(spec_)) {
+            const Trial* fastest = at_size.trial_set.fastest();
+            return fastest != nullptr ? std::optional(fastest->config) : std::nullopt;
+        }
+        return hold_finals(*context_, at_size, neighbour_configs, deadline);
+    }
+
     void confirm_each_size() {
         for (std::size_t step = 0; step < usable_.size(); ++step) {
             size_index_ = usable_[step];
@@ -230,7 +247,7 @@ private:
                          .budget = request_.budget,
                          .deadline_s = deadline});
             }
-            if (auto winner = hold_finals(*context_, at_size, neighbour_configs, deadline)) {
+            if (auto winner = choose_winner(at_size, neighbour_configs, deadline)) {
                 if (request_.objective == Objective::energy) {
                     winner = choose_by_energy(*context_, at_size);
                 }
@@ -269,6 +286,7 @@ private:
     const std::function<void(const SweepProgress&)>& on_progress_;
     std::stop_token stop_;
     const WorkerCommand& worker_command_;
+    const SweepHooks& hooks_;
     std::vector<Size> sizes_;
     Stopwatch clock_;
 
@@ -285,8 +303,9 @@ private:
 
 SweepResult run_sweep(const Spec& spec, const SweepRequest& request, SweepStorage& storage,
                       const std::function<void(const SweepProgress&)>& on_progress,
-                      const std::stop_token& stop, const WorkerCommand& worker_command) {
-    return Sweep(spec, request, storage, on_progress, stop, worker_command).run();
+                      const std::stop_token& stop, const WorkerCommand& worker_command,
+                      const SweepHooks& hooks) {
+    return Sweep(spec, request, storage, on_progress, stop, worker_command, hooks).run();
 }
 
 std::vector<Size> sizes_to_sweep(const Spec& spec, const SweepRequest& request) {

@@ -5,6 +5,7 @@
 
 #include "core/sweep.hpp"
 #include "spec/spec.hpp"
+#include "tune/sweep_hooks.hpp"
 #include "tune/sweep_storage.hpp"
 #include "worker/worker_command.hpp"
 
@@ -18,7 +19,8 @@ constexpr double search_share_of_time = 0.8;
 /// stored nothing, if the spec or the request is wrong.
 SweepResult run_sweep(const Spec& spec, const SweepRequest& request, SweepStorage& storage,
                       const std::function<void(const SweepProgress&)>& on_progress,
-                      const std::stop_token& stop, const WorkerCommand& worker_command = {});
+                      const std::stop_token& stop, const WorkerCommand& worker_command = {},
+                      const SweepHooks& hooks = {});
 
 /// The request's sizes with all their axes, each once. If it has none, those of the spec's data
 /// sets, else the spec's own. Throws InputError.

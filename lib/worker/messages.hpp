@@ -29,6 +29,8 @@ enum class WorkerCall {
     sample,
     count,
     energy_uj,
+    power_w,
+    save_arrays,
 };
 
 /// Which exception a worker's reply stands for.

@@ -104,6 +104,14 @@ std::map<std::string, double> Worker::count() { return ask(*child_, request(Work
 
 double Worker::energy_uj() { return ask(*child_, request(WorkerCall::energy_uj)); }
 
+double Worker::power_w() { return ask(*child_, request(WorkerCall::power_w)); }
+
+void Worker::save_arrays(const std::vector<std::size_t>& indices,
+                         const std::filesystem::path& folder) {
+    ask(*child_,
+        request(WorkerCall::save_arrays, {{"indices", indices}, {"folder", folder.string()}}));
+}
+
 std::string Worker::find_toolkit_library(const std::string& name) {
     return ask(*child_, request(WorkerCall::find_toolkit_library, name));
 }

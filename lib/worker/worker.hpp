@@ -97,6 +97,8 @@ public:
     Samples sample(int count, double timeout_s);
     std::map<std::string, double> count();
     double energy_uj();
+    double power_w();
+    void save_arrays(const std::vector<std::size_t>& indices, const std::filesystem::path& folder);
 
 private:
     WorkerCommand command_;

@@ -91,6 +91,11 @@ public:
         transaction.commit();
     }
 
+    void add_note(const DeviceInfo& device, const SeriesKey& key,
+                  const std::string& note) override {
+        store_.add_note(open(device, key), note);
+    }
+
 private:
     void put_spec() {
         if (spec_.captured) {
@@ -128,11 +133,12 @@ private:
 SweepResult run_stored_sweep(Store& store, const Spec& spec, const SweepRequest& request,
                              const std::function<void(const SweepProgress&)>& on_progress,
                              const std::stop_token& stop, std::optional<SweepOrder> order,
-                             const WorkerCommand& worker_command) {
+                             const WorkerCommand& worker_command, const SweepHooks& hooks) {
     SweepOrder given = order ? std::move(*order) : SweepOrder{.label = own_label(".")};
     given.asked_at_us = given.asked_at_us.value_or(store.request_time(spec.name));
     StoreStorage storage(store, spec, std::move(given));
-    SweepResult result = run_sweep(spec, request, storage, on_progress, stop, worker_command);
+    SweepResult result =
+        run_sweep(spec, request, storage, on_progress, stop, worker_command, hooks);
     for (SizeResult& at_size : result.results) {
         at_size.key = storage.stored_key(at_size.key);
     }

@@ -6,6 +6,7 @@
 #include "core/sweep.hpp"
 #include "spec/spec.hpp"
 #include "store/store.hpp"
+#include "tune/sweep_hooks.hpp"
 #include "worker/devices.hpp"
 
 namespace warpfit {
@@ -25,6 +26,7 @@ SweepResult run_stored_sweep(Store& store, const Spec& spec, const SweepRequest&
                              const std::function<void(const SweepProgress&)>& on_progress,
                              const std::stop_token& stop,
                              std::optional<SweepOrder> order = std::nullopt,
-                             const WorkerCommand& worker_command = {});
+                             const WorkerCommand& worker_command = {},
+                             const SweepHooks& hooks = {});
 
 }  // namespace warpfit

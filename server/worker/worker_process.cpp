@@ -102,6 +102,13 @@ private:
                 return dynamic_cast<TrialRunner&>(runner()).count();
             case WorkerCall::energy_uj:
                 return dynamic_cast<TrialRunner&>(runner()).energy_uj();
+            case WorkerCall::power_w:
+                return dynamic_cast<TrialRunner&>(runner()).power_w();
+            case WorkerCall::save_arrays:
+                dynamic_cast<TrialRunner&>(runner()).save_arrays(
+                    input.at("indices").get<std::vector<std::size_t>>(),
+                    input.at("folder").get<std::string>());
+                break;
         }
         return {};
     }

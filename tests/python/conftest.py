@@ -15,3 +15,8 @@ def wf(warpfit, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.syspath_prepend(ROOT / "client" / "python")
     return importlib.import_module("warpfit")
+
+
+@pytest.fixture
+def kt(wf):
+    return importlib.import_module("warpfit.kernel_tuner")

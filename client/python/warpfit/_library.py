@@ -91,6 +91,10 @@ class RawPlan(Sized):
     ]
 
 
+class Argument(ctypes.Structure):
+    _fields_ = [("value", c_char_p), ("bytes", c_uint32), ("kind", c_uint32)]
+
+
 class OccupancyQuery(Sized):
     _fields_ = [
         ("device", c_char_p),
@@ -126,6 +130,17 @@ PROTOTYPES: dict[str, list[Any]] = {
     "client_wait_ready": [c_int, Handle, c_int64],
     "kernel_open": [c_int, Handle, POINTER(KernelOptions), POINTER(Handle)],
     "kernel_plan": [c_int, Handle, POINTER(c_int64), c_size_t, POINTER(RawPlan)],
+    "kernel_launch": [
+        c_int,
+        Handle,
+        Handle,
+        POINTER(c_int64),
+        c_size_t,
+        POINTER(Argument),
+        c_size_t,
+        POINTER(RawPlan),
+    ],
+    "kernel_device": [c_char_p, Handle],
     "kernel_explain": [c_char_p, Handle, POINTER(c_int64), c_size_t],
     "config_text": [c_char_p, Handle],
     "config_value": [c_char_p, Handle, c_char_p],

@@ -8,9 +8,10 @@ from collections.abc import Mapping, Sequence
 from ctypes import Array, c_char_p, c_int64
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Literal, SupportsIndex
+from typing import Any, Literal, SupportsIndex
 
 from . import _library as abi
+from ._launch_arguments import pack, stream_for
 from ._library import InputError, c_integer, c_text, check, library
 
 Scalar = int | float | str
@@ -126,6 +127,7 @@ class Kernel:
         self._client = client
         self._handle = handle
         self._configs: dict[int, Mapping[str, Scalar]] = {}
+        self._on_opencl = library().warpfit_kernel_device(handle).startswith(b"opencl/")
 
     def plan(self, /, *extents: SupportsIndex, **named: SupportsIndex) -> Plan | None:
         """From memory. None if nothing is known yet or nothing can launch this size."""
@@ -137,6 +139,45 @@ class Kernel:
         if status != abi.OK:
             reason = library().warpfit_kernel_explain(self._handle, size, len(size))
             raise abi.error_for(status, reason)
+        return self._plan_of(raw)
+
+    def launch(
+        self,
+        size: SupportsIndex | Sequence[SupportsIndex] | Mapping[str, SupportsIndex],
+        /,
+        *arguments: Any,
+        stream: Any = None,
+    ) -> Plan:
+        """Enqueues the variant that won the sweep, whatever its defines, and returns its plan.
+
+        `arguments` are the spec's, in its order. An int is an int32, and a float a float32. By
+        default, `stream` is the current one of the first array's library.
+        """
+        _held = self._client._open()
+        if isinstance(size, Mapping):
+            extents = self._size((), dict(size))
+        else:
+            extents = self._size(tuple(size) if isinstance(size, Sequence) else (size,), {})
+        packed = [pack(at, each, self._on_opencl) for at, each in enumerate(arguments, start=1)]
+        listed = (abi.Argument * len(packed))(
+            *(abi.Argument(data, len(data), kind) for kind, data in packed)
+        )
+        queue, raw = stream_for(stream, arguments), abi.RawPlan()
+        check(
+            library().warpfit_kernel_launch(
+                self._handle, queue, extents, len(extents), listed, len(listed), raw
+            )
+        )
+        return self._plan_of(raw)
+
+    def explain(self, /, *extents: SupportsIndex, **named: SupportsIndex) -> str:
+        """A sentence that says what `plan` answers at this size, and why."""
+        _held = self._client._open()
+        size = self._size(extents, named)
+        text: bytes = library().warpfit_kernel_explain(self._handle, size, len(size))
+        return text.decode(errors="replace")
+
+    def _plan_of(self, raw: abi.RawPlan) -> Plan:
         if raw.config not in self._configs:
             self._configs[raw.config] = read_config(raw.config)
         return Plan(
@@ -151,13 +192,6 @@ class Kernel:
             pinned=bool(raw.pinned),
             global_size=tuple(raw.global_size),
         )
-
-    def explain(self, /, *extents: SupportsIndex, **named: SupportsIndex) -> str:
-        """A sentence that says what `plan` answers at this size, and why."""
-        _held = self._client._open()
-        size = self._size(extents, named)
-        text: bytes = library().warpfit_kernel_explain(self._handle, size, len(size))
-        return text.decode(errors="replace")
 
     def _size(
         self, extents: tuple[SupportsIndex, ...], named: dict[str, SupportsIndex]

@@ -38,7 +38,7 @@ public:
           options_(options),
           budget_(spec_, options.budget),
           thresholds_(spec_),
-          runner_threads_(context.runners, spec_, at_size.problem, *events_) {}
+          runner_threads_(context.runners, spec_, at_size.problem, *events_, context.hooks.time) {}
 
     void run() {
         std::exception_ptr error;
@@ -69,10 +69,12 @@ private:
             const SweepRequest& request = context_.request;
             // Larger values of defines mostly take longer to compile. They go first, or the other
             // cores would idle while the last of them finish.
-            search_ = make_search(space, {.strategy = request.strategy,
-                                          .seed = request.seed.value_or(std::random_device()()),
-                                          .priors = context_.storage.priors(at_size_.key),
-                                          .from_the_end = define_sets(spec_, 2) == 2});
+            const SearchOptions wanted{.strategy = request.strategy,
+                                       .seed = request.seed.value_or(std::random_device()()),
+                                       .priors = context_.storage.priors(at_size_.key),
+                                       .from_the_end = define_sets(spec_, 2) == 2};
+            const auto& own_search = context_.hooks.make_search;
+            search_ = own_search ? own_search(space, wanted) : make_search(space, wanted);
         }
         for (const Trial& trial : trial_set_.trials()) {
             learn(trial);
@@ -211,7 +213,7 @@ private:
         }
         at_size_.occupancy_pick = occupancy_pick(spec_, trial_set_.space(), at_size_.key.size,
                                                  facts_of(device_), reference.suggested_block);
-        if (at_size_.occupancy_pick && budget_left() > 0) {
+        if (at_size_.occupancy_pick && budget_left() > 0 && !context_.hooks.make_search) {
             start(*at_size_.occupancy_pick);
         }
         for (Trial& trial : std::exchange(held_back_, {})) {
@@ -253,6 +255,9 @@ private:
         }
         trial.elapsed_s = context_.clock.seconds();
         context_.storage.record(context_.device(), at_size_.key, trial);
+        if (context_.hooks.on_trial) {
+            context_.hooks.on_trial(trial);
+        }
         pending_.erase(trial.config);
         learn(trial);
         trial_set_.put(std::move(trial));

@@ -80,6 +80,9 @@ FirstTiming::Identity FirstTiming::identity(const DeviceInfo& device,
 
 Trial FirstTiming::measure(DeviceRunner& runner, const Config& config,
                            const std::string& binary_hash, std::optional<double> threshold_us) {
+    if (method_) {
+        return runner.attempt(config, [&](Trial& trial) { method_(runner, trial, threshold_us); });
+    }
     std::optional<Identity> key;
     Trial result = runner.attempt(config, [&](Trial& trial) {
         key = identity(runner.device(), binary_hash, trial);

@@ -6,13 +6,16 @@
 #include <string>
 
 #include "tune/running/device_runner.hpp"
+#include "tune/sweep_hooks.hpp"
 
 namespace warpfit {
 
 /// Checks and times the configs of one size for the first time. Several runners may share it.
 class FirstTiming {
 public:
-    FirstTiming(const Spec& spec, Size size) : spec_(spec), size_(std::move(size)) {}
+    /// A `method` that is not empty times every config, in place of what measure() describes.
+    FirstTiming(const Spec& spec, Size size, TimingMethod method)
+        : spec_(spec), size_(std::move(size)), method_(std::move(method)) {}
 
     /// A config that loses clearly to `threshold_us` is pruned. One that has the same binary,
     /// launch and arguments as an earlier one would run the same, and gets a copy of its result.
@@ -35,6 +38,7 @@ private:
 
     const Spec& spec_;
     Size size_;
+    TimingMethod method_;
     std::mutex mutex_;
     std::map<Identity, Outcome> outcomes_;
 };

@@ -4,8 +4,8 @@ namespace warpfit {
 
 RunnerThreads::RunnerThreads(const std::vector<std::unique_ptr<DeviceRunner>>& runners,
                              const Spec& spec, const Problem& problem,
-                             BlockingQueue<SweepEvent>& events)
-    : timing_(spec, problem.size) {
+                             BlockingQueue<SweepEvent>& events, const TimingMethod& method)
+    : timing_(spec, problem.size, method) {
     for (const auto& runner : runners) {
         threads_.emplace_back([&, problem, &runner = *runner] { run(runner, problem, events); });
     }

@@ -27,7 +27,8 @@ using SweepEvent = std::variant<Reference, CompiledConfig, Trial, std::exception
 class RunnerThreads {
 public:
     RunnerThreads(const std::vector<std::unique_ptr<DeviceRunner>>& runners, const Spec& spec,
-                  const Problem& problem, BlockingQueue<SweepEvent>& events);
+                  const Problem& problem, BlockingQueue<SweepEvent>& events,
+                  const TimingMethod& method);
     RunnerThreads(const RunnerThreads&) = delete;
     ~RunnerThreads() { finish(); }
 

@@ -1,0 +1,39 @@
+"""An ordinary script for Kernel Tuner, which sweeps kernels/gemm; one_import.py runs it.
+
+Usage: gemm_script.py cuda|opencl ORDER MAX_CONFIGS
+"""
+
+import json
+import sys
+import time
+
+import numpy as np
+from gemm_space import FOLDER, SMALL_SPACE, SPEC, key_of
+from kernel_tuner import tune_kernel  # type: ignore[import-not-found]
+
+backend, order, max_configs = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+a, b = np.random.default_rng(1).uniform(-1, 1, (2, order, order)).astype(np.float32)
+answer = [a @ b] + 5 * [None]
+
+started = time.perf_counter()
+results, env = tune_kernel(
+    SPEC["entry"],
+    (FOLDER / SPEC["sources"][backend]).read_text(),
+    (order, order),
+    [np.zeros_like(a), a, b, *3 * [np.int32(order)]],
+    SMALL_SPACE,
+    block_size_names=["BX", "BY"],
+    grid_div_x=["BX", "TN"],
+    grid_div_y=["BY", "TM"],
+    restrictions=list(SPEC["constraints"]),
+    answer=answer,
+    atol=SPEC["arguments"][0]["tolerance"]["absolute"],
+    lang="cupy" if backend == "cuda" else backend,
+    compiler_options=["--std=c++17"] if backend == "cuda" else [],
+    strategy_options={"max_fevals": max_configs},
+    quiet=True,
+)
+seconds = time.perf_counter() - started
+
+times = {key_of(row): row["time"] for row in results if "__error__" not in row}
+print(json.dumps({"seconds": seconds, "winner": key_of(env["best_config"]), "times": times}))

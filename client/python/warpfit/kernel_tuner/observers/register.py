@@ -1,0 +1,2 @@
+class RegisterObserver:
+    """Adds `num_regs`, the registers that each thread uses, to the results."""
