@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/figures.hpp"
 #include "binary/binary.hpp"
 #include "library_kernels.hpp"
 #include "occupancy/what_if.hpp"
@@ -72,9 +73,10 @@ Headroom headroom_of(const std::string& symbol, const LaunchGroup& group,
     consider(1 - static_cast<double>(blocks) / group.device.sm_count,
              fmt::format("its {} block{} cannot fill {} multiprocessors", blocks,
                          blocks == 1 ? "" : "s", group.device.sm_count));
-    consider(0.6 * (1 - facts->occupancy.fraction()),
-             fmt::format("its occupancy is {:.0f}%, limited by {}",
-                         100 * facts->occupancy.fraction(), fmt::join(facts->limiters, " and ")));
+    consider(
+        0.6 * (1 - facts->occupancy.fraction()),
+        fmt::format("its occupancy is {}, limited by {}", format_share(facts->occupancy.fraction()),
+                    fmt::join(facts->limiters, " and ")));
     if (facts->waves > 1) {
         consider(
             0.8 * (1 - facts->waves / std::ceil(facts->waves)),
@@ -107,14 +109,18 @@ Json kernel_json(const std::string& symbol, std::vector<LaunchGroup> groups, dou
     std::int64_t launches = 0;
     double time_us = 0;
     double room_us = 0;
-    std::pair<double, std::string> main_reason{-1, ""};
+    double most_room_us = -1;
+    std::string why;
+    std::size_t why_shape = 0;
     for (const LaunchGroup& group : groups) {
         const Headroom headroom = headroom_of(symbol, group, facts_for(group));
         launches += group.launches;
         time_us += group.time_us;
         room_us += headroom.share * group.time_us;
-        if (headroom.share * group.time_us > main_reason.first) {
-            main_reason = {headroom.share * group.time_us, headroom.why};
+        if (headroom.share * group.time_us > most_room_us) {
+            most_room_us = headroom.share * group.time_us;
+            why = headroom.why;
+            why_shape = shapes.size();
         }
         shapes.push_back(shape_json(group));
     }
@@ -126,7 +132,8 @@ Json kernel_json(const std::string& symbol, std::vector<LaunchGroup> groups, dou
             {"time_us", time_us},
             {"share", share_of_all(time_us)},
             {"worth", share_of_all(room_us)},
-            {"why", main_reason.second},
+            {"why", why},
+            {"why_shape", why_shape},
             {"shapes", std::move(shapes)}};
 }
 

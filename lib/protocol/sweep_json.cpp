@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "protocol/size_range.hpp"
 
 namespace warpfit {
 namespace {
@@ -22,6 +23,20 @@ std::optional<Held> optional_member(const Json& json, const char* name) {
     const auto found = json.find(name);
     return found == json.end() || found->is_null() ? std::nullopt
                                                    : std::optional(found->get<Held>());
+}
+
+/// One size, or those of a range such as `n=1e3..1e5`.
+std::vector<Size> read_sizes(const Field& field) {
+    constexpr std::size_t max_range_text = 1000;
+    const std::string text = field.is(Field::Kind::string) ? field.string() : "";
+    if (text.find("..") == std::string::npos || text.size() > max_range_text) {
+        return {read_size(field)};
+    }
+    try {
+        return parse_size_range(text);
+    } catch (const InputError& error) {
+        field.refuse(error.what());
+    }
 }
 
 Json trial_with(const std::vector<Trial>& trials, const std::optional<Config>& config) {
@@ -105,7 +120,7 @@ SweepRequest read_sweep_request(const Field& fields, std::vector<std::string> ot
     fields.allow_only(others);
     request.device = fields.string_at("device").value_or("");
     for (const Field& size : fields.items_at("sizes", max_sweep_sizes)) {
-        request.sizes.push_back(read_size(size));
+        std::ranges::move(read_sizes(size), std::back_inserter(request.sizes));
     }
     request.budget = fields.integer_at("budget");
     request.time_s = fields.number_at("time_s");

@@ -1,1 +1,1 @@
-warpfit_module(report USES core protocol spec store)
+warpfit_module(report USES core protocol select spec store)

@@ -134,4 +134,18 @@ std::vector<Snippet> code_to_copy(const std::optional<Spec>& spec, Backend backe
     return snippets;
 }
 
+std::vector<Snippet> changes_to_make(const Config& winner, const Config& original) {
+    std::string lines;
+    for (const auto& [name, value] : original) {
+        if (const auto won = winner.find(name); won != winner.end() && won->second != value) {
+            lines += fmt::format("{}={} in place of {}\n", name, to_string(won->second),
+                                 to_string(value));
+        }
+    }
+    if (lines.empty()) {
+        return {};
+    }
+    return {{"Advice for the program's launch, checked on this one input only", lines}};
+}
+
 }  // namespace warpfit

@@ -18,4 +18,8 @@ struct Snippet {
 std::vector<Snippet> code_to_copy(const std::optional<Spec>& spec, Backend backend,
                                   const Trial& winner);
 
+/// For a launch that was tuned inside a program or from a capture, and so has no spec: the values
+/// in which the winner differs from the program's own. Nothing if it differs in none.
+std::vector<Snippet> changes_to_make(const Config& winner, const Config& original);
+
 }  // namespace warpfit

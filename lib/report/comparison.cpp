@@ -1,11 +1,14 @@
 #include "report/comparison.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <tuple>
 
 #include "core/size_distance.hpp"
+#include "report/wording.hpp"
 #include "store/trial_table.hpp"
 
 namespace warpfit {
@@ -46,9 +49,32 @@ std::optional<double> rank_correlation(const std::vector<Pair>& pairs) {
     return pairs.size() > 2 && scale > 0 ? std::optional(dot(ours, theirs) / scale) : std::nullopt;
 }
 
-std::optional<double> slowdown(Store& store, const Trial& visitor, const SeriesSummary& host) {
-    const auto lost = gain(host.best, store.trial(host.series.id, visitor.config));
-    return lost ? std::optional(lost->ratio) : std::nullopt;
+std::optional<Gain> slowdown(Store& store, const Trial& visitor, const SeriesSummary& host) {
+    return gain(host.best, store.trial(host.series.id, visitor.config));
+}
+
+std::string side_name(const SeriesSummary& side, const SeriesComparison& comparison) {
+    if (comparison.differs_in != "version") {
+        return device_text(side.device);
+    }
+    return (side.imported() ? "results " : "version ") + version_text(side);
+}
+
+std::string summary_of(const SeriesComparison& comparison) {
+    if (!comparison.gain) {
+        return "They differ in size, timer or cache mode, so only the order of their configs "
+               "compares.";
+    }
+    const Gain& ours = *comparison.gain;
+    if (ours.significant == false) {
+        return "The two winners tie: their times differ by less than the noise.";
+    }
+    const bool we_win = ours.ratio >= 1;
+    const Gain lead =
+        we_win ? ours : Gain{1 / ours.ratio, 1 / ours.high, 1 / ours.low, ours.significant};
+    return fmt::format("The winner of {} is {} as fast as that of {} ({}).",
+                       we_win ? comparison.our_name : comparison.their_name, gain_text(lead),
+                       we_win ? comparison.their_name : comparison.our_name, gain_range_text(lead));
 }
 
 SeriesComparison compare(Store& store, const SeriesSummary& ours, const SeriesSummary& theirs) {
@@ -63,11 +89,17 @@ SeriesComparison compare(Store& store, const SeriesSummary& ours, const SeriesSu
         .rank_correlation = rank_correlation(pairs),
         .our_best_there = slowdown(store, *ours.best, theirs),
         .their_best_here = slowdown(store, *theirs.best, ours)};
-    if (ours.series.key.kernel_hash != theirs.series.key.kernel_hash) {
+    if (ours.series.key.device_key == theirs.series.key.device_key) {
         comparison.differs_in = "version";
     } else if (ours.device.backend != theirs.device.backend) {
         comparison.differs_in = "backend";
     }
+    if (comparison.comparable) {
+        comparison.gain = gain_between(ours.best, theirs.best);
+    }
+    comparison.our_name = side_name(ours, comparison);
+    comparison.their_name = side_name(theirs, comparison);
+    comparison.summary = summary_of(comparison);
     const std::size_t kept = std::min(pairs.size(), max_pairs);
     for (std::size_t i = 0; i < kept; ++i) {
         comparison.pairs_us.push_back(pairs[i * pairs.size() / kept]);
@@ -88,8 +120,12 @@ std::vector<SeriesComparison> comparisons(Store& store, const SeriesSummary& our
     std::vector<const SeriesSummary*> rivals;
     for (const SeriesSummary& theirs : all) {
         const SeriesKey& other = theirs.series.key;
+        const bool same_version = other.kernel_hash == key.kernel_hash;
+        // Imported results are kept as a version of their own, whichever source they are of.
+        const bool import_and_current =
+            (theirs.imported() && ours.current) || (ours.imported() && theirs.current);
         const bool one_change =
-            (other.kernel_hash == key.kernel_hash) != (other.device_key == key.device_key);
+            other.device_key == key.device_key ? !same_version : same_version || import_and_current;
         if (!ours.best || !theirs.best || !one_change || other.objective != key.objective) {
             continue;
         }

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "base/figures.hpp"
+
 namespace warpfit {
 namespace {
 
@@ -20,6 +22,14 @@ constexpr std::pair<const char*, const char*> stall_phrases[] = {
     {"stall_not_selected", "ready while others issue"},
     {"stall_no_instruction", "waiting for instructions"}};
 
+/// The counters that are better when higher, and their names.
+constexpr std::pair<const char*, const char*> share_labels[] = {
+    {"achieved_occupancy", "achieved occupancy"},
+    {"dram_throughput", "DRAM throughput"},
+    {"compute_throughput", "compute throughput"},
+    {"l1_hit_rate", "L1 hit rate"},
+    {"l2_hit_rate", "L2 hit rate"}};
+
 double metric(const Trial& trial, const std::string& name) {
     const auto found = trial.metrics.find(name);
     return found == trial.metrics.end() ? 0 : found->second;
@@ -32,16 +42,16 @@ std::vector<std::string> reasons_for(const Trial& winner, const Trial& baseline)
         const double from = metric(baseline, name);
         const double to = metric(winner, name);
         if (const double gain = direction * (to - from); gain >= 0.05) {
-            changes.emplace(gain,
-                            fmt::format("{} {} from {:.0f}% to {:.0f}%", subject,
-                                        direction > 0 ? "rises" : "falls", 100 * from, 100 * to));
+            changes.emplace(
+                gain, fmt::format("{} {} from {} to {}", subject, direction > 0 ? "rises" : "falls",
+                                  format_share(from), format_share(to)));
         }
     };
-    compare("achieved_occupancy", "achieved occupancy", 1);
-    compare("dram_throughput", "DRAM throughput", 1);
-    compare("compute_throughput", "compute throughput", 1);
-    compare("l1_hit_rate", "the L1 hit rate", 1);
-    compare("l2_hit_rate", "the L2 hit rate", 1);
+    for (const auto& [name, label] : share_labels) {
+        compare(name,
+                std::string_view(name).ends_with("_rate") ? fmt::format("the {}", label) : label,
+                1);
+    }
     for (const auto& [name, phrase] : stall_phrases) {
         compare(name, fmt::format("the time that warps spend {}", phrase), -1);
     }
@@ -52,18 +62,22 @@ std::vector<std::string> reasons_for(const Trial& winner, const Trial& baseline)
     return reasons;
 }
 
+const std::pair<const char*, const char*>& main_stall(const Trial& trial) {
+    return *std::ranges::max_element(stall_phrases, {},
+                                     [&](const auto& each) { return metric(trial, each.first); });
+}
+
 std::string against_the_roof(const Trial& winner) {
     // Bytes and time both come from the counting pass, whose cache is not that of the timed runs.
     const double memory = metric(winner, "dram_throughput");
     const double peak = metric(winner, "peak_flops_per_s");
     const double compute =
         peak > 0 ? metric(winner, "flops") / (winner.timing.time_us / 1e6) / peak : 0;
-    const auto& [stall, phrase] = *std::ranges::max_element(
-        stall_phrases, {}, [&](const auto& each) { return metric(winner, each.first); });
-    return fmt::format(
-        "It reaches {:.0f}% of the {} roof, and its warps spend {:.0f}% of their time {}.",
-        100 * std::max(memory, compute), memory >= compute ? "memory" : "arithmetic",
-        100 * metric(winner, stall), phrase);
+    const auto& [stall, phrase] = main_stall(winner);
+    return fmt::format("It reaches {} of the {} roof, and its warps spend {} of their time {}.",
+                       format_share(std::max(memory, compute)),
+                       memory >= compute ? "memory" : "arithmetic",
+                       format_share(metric(winner, stall)), phrase);
 }
 
 }  // namespace
@@ -88,6 +102,40 @@ std::string explain_winner(const Trial& winner, const std::optional<Trial>& base
         sentences.push_back(against_the_roof(winner));
     }
     return fmt::format("{}", fmt::join(sentences, " "));
+}
+
+std::vector<std::pair<std::string, std::string>> counter_texts(const Trial& trial) {
+    std::vector<std::pair<std::string, std::string>> texts;
+    if (trial.metrics.contains("achieved_occupancy")) {
+        for (const auto& [name, label] : share_labels) {
+            texts.emplace_back(label, trial.metrics.contains(name)
+                                          ? format_share(metric(trial, name))
+                                          : "not read");
+        }
+        const auto& [stall, phrase] = main_stall(trial);
+        texts.emplace_back("main stall",
+                           fmt::format("{} {}", format_share(metric(trial, stall)), phrase));
+    }
+    return texts;
+}
+
+std::string explain_slower_winner(const Trial& winner, const std::vector<Trial>& trials,
+                                  Objective objective) {
+    const Trial* fastest = &winner;
+    for (const Trial& trial : trials) {
+        if (trial.finalist && trial.timed() && trial.timing.time_us < fastest->timing.time_us) {
+            fastest = &trial;
+        }
+    }
+    if (fastest == &winner) {
+        return "";
+    }
+    return fmt::format("{} took less time ({}), but {}.", to_string(fastest->config),
+                       format_time(fastest->timing.time_us),
+                       objective == Objective::energy
+                           ? "this sweep chose by energy"
+                           : "not clearly less. The earlier winner was kept, so that noise does "
+                             "not change what is served");
 }
 
 }  // namespace warpfit

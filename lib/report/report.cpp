@@ -9,6 +9,7 @@
 #include <future>
 #include <tuple>
 
+#include "base/figures.hpp"
 #include "report/code.hpp"
 #include "report/comparison.hpp"
 #include "report/explanation.hpp"
@@ -20,6 +21,12 @@
 #include "store/store_file.hpp"
 
 namespace warpfit {
+
+namespace {
+
+Json ratio_or_null(const std::optional<Gain>& gain) { return gain ? Json(gain->ratio) : Json(); }
+
+}  // namespace
 
 // nlohmann finds these by the namespace of their argument, so they cannot be in an unnamed one.
 static void to_json(Json& json, const TrustFlag& flag) {
@@ -34,11 +41,16 @@ static void to_json(Json& json, const ValueOutcome& outcome) {
 }
 
 static void to_json(Json& json, const Effect& effect) {
-    json = {{"name", effect.name}, {"share", effect.share}, {"values", effect.values}};
+    json = {{"name", effect.name},
+            {"share", effect.share},
+            {"values", effect.values},
+            {"text", {{"share", format_share(effect.share)}}}};
 }
 
 static void to_json(Json& json, const SizeOutcome& outcome) {
-    json = {{"series", outcome.series}, {"slowdown", or_null(outcome.slowdown)}};
+    json = {{"series", outcome.series},
+            {"slowdown", ratio_or_null(outcome.slowdown)},
+            {"loss", or_null(outcome.slowdown)}};
 }
 
 static void to_json(Json& json, const SeriesComparison& comparison) {
@@ -48,9 +60,24 @@ static void to_json(Json& json, const SeriesComparison& comparison) {
             {"comparable", comparison.comparable},
             {"common_configs", comparison.common_configs},
             {"rank_correlation", or_null(comparison.rank_correlation)},
-            {"our_best_there", or_null(comparison.our_best_there)},
-            {"their_best_here", or_null(comparison.their_best_here)},
+            {"our_best_there", ratio_or_null(comparison.our_best_there)},
+            {"their_best_here", ratio_or_null(comparison.their_best_here)},
+            {"loss_there", or_null(comparison.our_best_there)},
+            {"loss_here", or_null(comparison.their_best_here)},
+            {"gain", or_null(comparison.gain)},
+            {"text",
+             {{"ours", comparison.our_name},
+              {"theirs", comparison.their_name},
+              {"summary", comparison.summary}}},
             {"pairs_us", comparison.pairs_us}};
+}
+
+static void to_json(Json& json, const PinStanding& standing) {
+    json = {{"size", or_null(standing.pin.size)},
+            {"config", standing.pin.config},
+            {"at", standing.pin.pinned_at},
+            {"served", standing.served},
+            {"why_not", standing.why_not}};
 }
 
 static void to_json(Json& json, const Snippet& snippet) {
@@ -126,12 +153,28 @@ Json status_counts(const TrialTable& table) {
     return counts;
 }
 
-std::vector<Trial> ties(Store& store, const SeriesSummary& summary) {
-    std::vector<Trial> finalists = store.finalists(summary.series.id);
-    std::erase_if(finalists, [&](const Trial& trial) {
-        return !trial.tied || !summary.best || trial.config == summary.best->config;
-    });
-    return finalists;
+Json ties(const std::vector<Trial>& finalists) {
+    Json tied = Json::array();
+    for (const Trial& trial : finalists) {
+        if (trial.tied) {
+            tied.push_back(worded_trial(trial));
+        }
+    }
+    return tied;
+}
+
+std::vector<Snippet> snippets(const SeriesSummary& summary, const std::optional<Spec>& spec) {
+    const std::optional<Serving>& serving = summary.serving;
+    // Code for a config that the spec rules out would be wrong to copy.
+    const auto& trial = serving && serving->winner_excluded ? serving->trial : summary.best;
+    if (!trial) {
+        return {};
+    }
+    if (!spec && !summary.imported()) {
+        return summary.baseline ? changes_to_make(trial->config, summary.baseline->config)
+                                : std::vector<Snippet>();
+    }
+    return code_to_copy(summary.imported() ? std::nullopt : spec, summary.device.backend, *trial);
 }
 
 /// Comparing is a third of a large report's work, so there it has a thread and a connection of its
@@ -155,28 +198,32 @@ Json analyse(Store& store, const SeriesSummary& summary, const std::vector<Serie
              const std::optional<Spec>& spec, bool private_source) {
     auto compared = start_comparing(store, summary, all);
     const TrialTable table = trial_table(store, summary.series);
+    const std::vector<Trial> finalists = store.finalists(summary.series.id);
     Json trials = trial_columns(table, private_source);
     return {{"series", summary},
             {"status_counts", status_counts(table)},
-            {"ties", ties(store, summary)},
+            {"ties", ties(finalists)},
+            {"slower_winner",
+             summary.series.verdict && summary.best
+                 ? explain_slower_winner(*summary.best, finalists, summary.series.key.objective)
+                 : ""},
             {"trust", trust_flags(summary, table, spec)},
             {"explanation", summary.best ? explain_winner(*summary.best, summary.baseline) : ""},
             {"importance", importance(table)},
             {"best_so_far", best_so_far(table)},
             {"across_sizes", across_sizes(store, summary, all)},
             {"comparisons", compared.get()},
-            {"code", summary.best ? code_to_copy(summary.imported() ? std::nullopt : spec,
-                                                 summary.device.backend, *summary.best)
-                                  : std::vector<Snippet>{}},
+            {"code", snippets(summary, spec)},
             {"trials", std::move(trials)}};
 }
 
 }  // namespace
 
-Json report_document(Store& store, const ReportQuery& query) {
+Json report_document(Store& store, const ReportQuery& query, const PlanSource& plans) {
     const Transaction one_moment(store, Transaction::read);
     const KernelEntry entry = store.kernel_entry(query.kernel);
-    const std::vector<SeriesSummary> all = summarize(store, entry.name);
+    std::vector<SeriesSummary> all = summarize(store, entry.name);
+    add_serving(store, entry, plans, all);
     std::optional<Spec> spec = store.kernel_version(entry.name, entry.hash);
     const SeriesSummary* chosen = choose(store, all, query, spec ? spec->sizes : Size{});
 
@@ -192,6 +239,8 @@ Json report_document(Store& store, const ReportQuery& query) {
     if (chosen != nullptr) {
         analysis = analyse(store, *chosen, all, spec, private_source);
         analysis["last_version"] = last_version_json(store, entry.name, chosen->series.key);
+        analysis["pins"] = chosen->serving ? pin_standings(store, entry.name, plans, *chosen)
+                                           : std::vector<PinStanding>();
     }
     return {{"kernel",
              {{"name", entry.name},

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "protocol/core_json.hpp"
-#include "store/store.hpp"
+#include "report/serving.hpp"
 
 namespace warpfit {
 
@@ -22,6 +22,6 @@ struct ReportQuery {
 /// It lists all the kernel's series and analyses one: of those that match, the current version's
 /// before others, then finished before unfinished, then the spec's size, then the latest.
 /// Throws NotFound for an unknown kernel, or if the query narrows it down to nothing.
-Json report_document(Store& store, const ReportQuery& query);
+Json report_document(Store& store, const ReportQuery& query, const PlanSource& plans = {});
 
 }  // namespace warpfit

@@ -12,7 +12,7 @@ namespace warpfit {
 namespace {
 
 std::string why_stale(const Series& series, const std::optional<DeviceInfo>& device) {
-    if (!device || series.key.timer == Timer::imported) {
+    if (!device) {
         return "";
     }
     for (const auto& [what, then, now] :
@@ -33,10 +33,13 @@ SeriesSummary summarize_one(Store& store, const Series& series, bool latest, boo
         .series = series,
         .device = device ? device->device_class : parse_device_key(series.key.device_key),
         .current = current,
-        .draft = draft,
-        .stale = current ? why_stale(series, device)
-                 : draft ? "This is a draft, so it is not what others are served."
-                         : "The kernel has changed since, so this result is no longer served."};
+        .draft = draft};
+    if (!summary.imported()) {
+        summary.stale = current ? why_stale(series, device)
+                        : draft
+                            ? "This is a draft, so it is not what others are served."
+                            : "The kernel has changed since, so this result is no longer served.";
+    }
     if (const auto& verdict = series.verdict) {
         summary.best = store.trial(series.id, verdict->winner);
         // Imported results have no default config to compare with.
@@ -54,27 +57,43 @@ SeriesSummary summarize_one(Store& store, const Series& series, bool latest, boo
 
 }  // namespace
 
-std::optional<Gain> gain(const std::optional<Trial>& faster, const std::optional<Trial>& slower) {
+bool has_interval(const Timing& timing) { return timing.samples > 1 && timing.low_us > 0; }
+
+std::optional<Gain> gain_between(const std::optional<Trial>& faster,
+                                 const std::optional<Trial>& slower) {
     const auto has_time = [](const auto& trial) {
         return trial && trial->timed() && trial->timing.time_us > 0;
     };
     if (!has_time(faster) || !has_time(slower)) {
         return std::nullopt;
     }
-    if (faster->config == slower->config) {
-        return Gain{.significant = false};
-    }
     const Timing& fast = faster->timing;
     const Timing& slow = slower->timing;
     const double ratio = slow.time_us / fast.time_us;
-    if (fast.samples < 2 || slow.samples < 2 || fast.low_us <= 0 || slow.low_us <= 0) {
+    if (!has_interval(fast) || !has_interval(slow)) {
         return Gain{ratio, ratio, ratio};
     }
     const double low = slow.low_us / fast.high_us;
-    // For a finalist, the sweep has already decided whether it ties with the winner, by a stricter
-    // test than whether two intervals overlap.
-    const bool significant = faster->finalist && slower->finalist ? !slower->tied : low > 1;
-    return Gain{ratio, low, slow.high_us / fast.low_us, significant};
+    const double high = slow.high_us / fast.low_us;
+    return Gain{ratio, low, high, low > 1 || high < 1};
+}
+
+std::optional<Gain> gain_in_series(const std::optional<Trial>& faster,
+                                   const std::optional<Trial>& slower) {
+    const std::optional<Gain> gained = gain_between(faster, slower);
+    return gained && faster->config == slower->config
+               ? Gain{.significant = false, .same_config = true}
+               : gained;
+}
+
+std::optional<Gain> gain(const std::optional<Trial>& winner, const std::optional<Trial>& rival) {
+    std::optional<Gain> gained = gain_in_series(winner, rival);
+    // The finals' test is stricter than whether two intervals overlap.
+    if (gained && gained->significant && !gained->same_config && winner->finalist &&
+        rival->finalist) {
+        gained->significant = !rival->tied;
+    }
+    return gained;
 }
 
 std::vector<SeriesSummary> summarize(Store& store, const std::string& kernel) {

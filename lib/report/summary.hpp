@@ -16,10 +16,29 @@ struct Gain {
     double high = 1;
     /// Whether the measurements tell the two apart; unknown for times without intervals.
     std::optional<bool> significant;
+    bool same_config = false;
 };
 
-/// Nothing unless both were timed.
-std::optional<Gain> gain(const std::optional<Trial>& faster, const std::optional<Trial>& slower);
+bool has_interval(const Timing& timing);
+
+/// Of any two trials, by their intervals alone. Nothing unless both were timed.
+std::optional<Gain> gain_between(const std::optional<Trial>& faster,
+                                 const std::optional<Trial>& slower);
+/// The same for two trials of one series, which may be the same one.
+std::optional<Gain> gain_in_series(const std::optional<Trial>& faster,
+                                   const std::optional<Trial>& slower);
+/// The same for a series' winner, of which the finals have decided what ties with it.
+std::optional<Gain> gain(const std::optional<Trial>& winner, const std::optional<Trial>& rival);
+
+/// What applications get at a series' size and device.
+struct Serving {
+    std::optional<Config> config;  ///< None if there is no plan.
+    std::optional<Trial> trial;    ///< That config's, if the series has one.
+    bool pinned = false;
+    bool is_winner = false;
+    bool winner_excluded = false;  ///< The spec has been edited so that the winner is ruled out.
+    std::string why;               ///< Sentences; empty if the winner is served because it won.
+};
 
 /// What can be said of a series without reading all its trials.
 struct SeriesSummary {
@@ -32,6 +51,7 @@ struct SeriesSummary {
     std::optional<Trial> best;
     std::optional<Trial> baseline;
     std::optional<Trial> occupancy_pick;
+    std::optional<Serving> serving;  ///< Set by add_serving().
 
     bool imported() const { return series.key.timer == Timer::imported; }
 };

@@ -9,6 +9,9 @@ namespace warpfit {
 
 void to_json(Json& json, const Gain& gain);
 
+/// A trial without a compiler's log, and with its figures worded in `text`. Null for none.
+Json worded_trial(std::optional<Trial> trial);
+
 /// Holds no compiler's log, so it may be shown for any kernel.
 void to_json(Json& json, const SeriesSummary& summary);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "base/figures.hpp"
 #include "report/summary_json.hpp"
 
 namespace warpfit {
@@ -91,6 +92,10 @@ Json trial_columns(const TrialTable& table, bool private_source) {
     columns["spill_bytes"] = coded(rows, &TrialRow::spill_bytes);
     columns["shared_bytes"] = coded(rows, &TrialRow::shared_bytes);
     columns["occupancy"] = coded(rows, &TrialRow::occupancy);
+    Json& texts = columns["occupancy"]["texts"] = Json::array();
+    for (const Json& share : columns["occupancy"]["values"]) {
+        texts.push_back(share.is_null() ? "" : format_share(share));
+    }
     columns["limiter"] = coded(rows, &TrialRow::limiters);
     return {{"count", rows.size()}, {"config", std::move(config)}, {"columns", std::move(columns)}};
 }

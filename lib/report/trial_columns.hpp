@@ -6,7 +6,8 @@
 namespace warpfit {
 
 /// A report's `trials`: a column for each parameter and each fact, in which trial `i` has
-/// `values[codes[i]]`, or `values[i]` if there are no codes. What is not known is null.
+/// `values[codes[i]]`, or `values[i]` if there are no codes. What is not known is null. A column
+/// with `texts` has each value worded there.
 Json trial_columns(const TrialTable& table, bool private_source);
 
 }  // namespace warpfit

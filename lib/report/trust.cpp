@@ -5,6 +5,9 @@
 
 #include <algorithm>
 
+#include "base/figures.hpp"
+#include "core/verdict_notes.hpp"
+
 namespace warpfit {
 namespace {
 
@@ -43,7 +46,7 @@ TrustFlag contention_flag(const Trial& best, const TrialTable& table) {
 TrustFlag output_flag(const Series& series, const TrialTable& table,
                       const std::optional<Spec>& spec) {
     std::vector<std::string> doubts =
-        series.verdict ? series.verdict->notes : std::vector<std::string>();
+        series.verdict ? output_doubts(*series.verdict) : std::vector<std::string>();
     if (doubts.empty() && spec && !compares_output(*spec)) {
         doubts.emplace_back("No output is compared, so nothing shows that a config is right.");
     }
@@ -53,6 +56,11 @@ TrustFlag output_flag(const Series& series, const TrialTable& table,
             fmt::format("{} of the configs gave wrong output and {} left out; the kernel may have "
                         "a bug, or lack a constraint.",
                         wrong, wrong == 1 ? "was" : "were"));
+    }
+    if (doubts.empty() && !series.verdict) {
+        return {"output", note,
+                "No timed config differed from the default. Whether its output proves anything is "
+                "known once the sweep has finished."};
     }
     return doubts.empty() ? TrustFlag{"output", ok, "Every timed config gave the reference output."}
                           : TrustFlag{"output", warning, fmt::to_string(fmt::join(doubts, " "))};
@@ -71,9 +79,10 @@ TrustFlag awkward_flag(AwkwardCheck check) {
 TrustFlag interval_flag(const Timing& timing) {
     const double width = (timing.high_us - timing.low_us) / timing.time_us;
     const bool wide = width > wide_interval;
-    return {"interval", wide ? warning : ok,
-            fmt::format("The winner's interval spans {:.1f}% of its time, over {} samples{}.",
-                        100 * width, timing.samples, wide ? "; the timing is noisy" : "")};
+    return {
+        "interval", wide ? warning : ok,
+        fmt::format("The winner's interval spans {} of its time, over {} samples{}.",
+                    format_share(width, 1), timing.samples, wide ? "; the timing is noisy" : "")};
 }
 
 /// The numeric tunables whose winning value is their largest candidate.
@@ -92,10 +101,11 @@ std::vector<std::string> at_upper_edge(const Config& winner, const Spec& spec) {
 
 void add_winner_flags(std::vector<TrustFlag>& flags, const Trial& best,
                       const std::optional<Spec>& spec) {
-    if (!spec || compares_output(*spec)) {
+    // Without a spec, as after `optimize` or a capture, no other size is ever served.
+    if (spec && compares_output(*spec)) {
         flags.push_back(awkward_flag(best.awkward));
     }
-    if (best.timing.samples > 1 && best.timing.low_us > 0) {
+    if (has_interval(best.timing)) {
         flags.push_back(interval_flag(best.timing));
     }
     if (const auto edge = spec ? at_upper_edge(best.config, *spec) : std::vector<std::string>{};
@@ -108,6 +118,12 @@ void add_winner_flags(std::vector<TrustFlag>& flags, const Trial& best,
 }
 
 }  // namespace
+
+std::vector<std::string> output_doubts(const Verdict& verdict) {
+    std::vector<std::string> doubts = verdict.notes;
+    std::erase_if(doubts, [](const std::string& text) { return text.starts_with(remark_prefix); });
+    return doubts;
+}
 
 std::vector<TrustFlag> trust_flags(const SeriesSummary& summary, const TrialTable& table,
                                    const std::optional<Spec>& spec) {
@@ -122,9 +138,20 @@ std::vector<TrustFlag> trust_flags(const SeriesSummary& summary, const TrialTabl
     if (!summary.stale.empty()) {
         flags.push_back({"stale", warning, summary.stale + " Sweep it again."});
     }
+    if (summary.serving && summary.serving->winner_excluded) {
+        flags.push_back(
+            {"excluded", warning,
+             "The spec has been edited since, and rules out the winner. Sweep it again."});
+    }
     if (!series.verdict) {
         flags.push_back({"unfinished", warning,
-                         "No sweep has found a winner yet. The same `warpfit tune` resumes it."});
+                         "No sweep has found a winner yet. Starting the same one resumes it."});
+    } else {
+        for (const std::string& text : series.verdict->notes) {
+            if (text.starts_with(remark_prefix)) {
+                flags.push_back({"sweep", note, text.substr(remark_prefix.size())});
+            }
+        }
     }
     if (summary.best) {
         flags.push_back(output_flag(series, table, spec));

@@ -18,6 +18,9 @@ struct TrustFlag {
     std::string text;
 };
 
+/// A verdict's notes on what the check of outputs could not show.
+std::vector<std::string> output_doubts(const Verdict& verdict);
+
 /// Warnings first. `spec` is that of the series' version, if it has one.
 std::vector<TrustFlag> trust_flags(const SeriesSummary& summary, const TrialTable& table,
                                    const std::optional<Spec>& spec);

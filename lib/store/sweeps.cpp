@@ -118,8 +118,8 @@ std::optional<QueuedSweep> start_next_sweep(Store& store, const std::string& dev
     for (const QueuedSweep& next : select_sweeps(
              store, "state = 'queued' AND device_key = ? ORDER BY priority DESC, id LIMIT 1",
              device_key)) {
-        if (store.database().execute("UPDATE sweeps SET state = 'running', started_at = ? WHERE id "
-                                     "= ? AND state = 'queued'",
+        if (store.database().execute("UPDATE sweeps SET state = 'running', started_at = "
+                                     "coalesce(started_at, ?) WHERE id = ? AND state = 'queued'",
                                      unix_now(), next.id) > 0) {
             return find_sweep(store, next.id);
         }
@@ -139,8 +139,7 @@ void request_cancel(Store& store, std::int64_t id) {
 void requeue_sweep(Store& store, std::int64_t id) {
     Transaction transaction(store);
     const bool cancelled = find_sweep(store, id).state == SweepState::cancelling;
-    store.database().execute("UPDATE sweeps SET state = 'queued', started_at = NULL WHERE id = ?",
-                             id);
+    store.database().execute("UPDATE sweeps SET state = 'queued' WHERE id = ?", id);
     if (cancelled) {
         request_cancel(store, id);
     }

@@ -46,6 +46,8 @@ struct SizeSweep {
     std::optional<Config> occupancy_pick;
     std::optional<Verdict> verdict;
     std::vector<std::string> check_notes;  ///< What the check of outputs cannot show at this size.
+    /// The sweep's notes that came up at this size, or before any.
+    std::vector<std::string> notes;
 };
 
 }  // namespace warpfit

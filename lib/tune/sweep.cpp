@@ -11,6 +11,7 @@
 #include "tune/confirming/counters.hpp"
 #include "tune/confirming/energy.hpp"
 #include "tune/confirming/finals.hpp"
+#include "tune/confirming/simplest.hpp"
 #include "tune/free_devices.hpp"
 #include "tune/preconditions.hpp"
 #include "tune/running/trial_facts.hpp"
@@ -173,9 +174,12 @@ private:
             *budget -= std::min<std::int64_t>(*budget / 4,
                                               neighbours_on_a_line * configs_from_each_neighbour);
         }
+        const std::vector<std::string> set_up_notes = result_.notes;
         std::vector<std::string> errors;
         for (size_index_ = 0; size_index_ < sizes_.size(); ++size_index_) {
             SizeSweep& at_size = at_sizes_.emplace_back(open_size(sizes_[size_index_]));
+            at_size.notes = set_up_notes;
+            size_began_s_ = clock_.seconds();
             try {
                 explore(
                     *context_, at_size,
@@ -223,8 +227,7 @@ private:
         return neighbour_configs;
     }
 
-    std::optional<Config> choose_winner(SizeSweep& at_size,
-                                        const std::vector<Config>& neighbour_configs,
+    std::optional<Config> choose_winner(SizeSweep& at_size, const std::vector<Config>& guests,
                                         double deadline) {
         // A caller that times the configs ranks them too, so finals help only to choose what is
         // served.
@@ -232,7 +235,7 @@ private:
             const Trial* fastest = at_size.trial_set.fastest();
             return fastest != nullptr ? std::optional(fastest->config) : std::nullopt;
         }
-        return hold_finals(*context_, at_size, neighbour_configs, deadline);
+        return hold_finals(*context_, at_size, guests, deadline);
     }
 
     void confirm_each_size() {
@@ -240,14 +243,14 @@ private:
             size_index_ = usable_[step];
             SizeSweep& at_size = at_sizes_[size_index_];
             const double deadline = deadline_s(1, usable_.size() - step);
-            const std::vector<Config> neighbour_configs = neighbour_configs_for(size_index_);
-            if (!neighbour_configs.empty()) {
+            std::vector<Config> guests = neighbour_configs_for(size_index_);
+            if (!guests.empty()) {
                 explore(*context_, at_size,
-                        {.wanted = neighbour_configs,
-                         .budget = request_.budget,
-                         .deadline_s = deadline});
+                        {.wanted = guests, .budget = request_.budget, .deadline_s = deadline});
             }
-            if (auto winner = choose_winner(at_size, neighbour_configs, deadline)) {
+            std::ranges::copy(simplify_fastest(*context_, at_size, deadline),
+                              std::back_inserter(guests));
+            if (auto winner = choose_winner(at_size, guests, deadline)) {
                 if (request_.objective == Objective::energy) {
                     winner = choose_by_energy(*context_, at_size);
                 }
@@ -269,12 +272,26 @@ private:
         if (std::ranges::find(result_.notes, text) == result_.notes.end()) {
             result_.notes.push_back(text);
         }
+        if (size_index_ < at_sizes_.size()) {
+            at_sizes_[size_index_].notes.push_back(text);
+        }
+    }
+
+    /// Adds the search of the sizes to come, each taken to last as long as this size's.
+    double seconds_left_in_all(double at_this_size_s) const {
+        const double now_s = clock_.seconds();
+        const auto to_come = static_cast<double>(sizes_.size() - at_sizes_.size());
+        return std::min(at_this_size_s + to_come * (now_s - size_began_s_ + at_this_size_s),
+                        std::max(0.0, request_.time_s.value_or(INFINITY) - now_s));
     }
 
     void report(SweepProgress progress) const {
         progress.size_index = static_cast<int>(size_index_);
         progress.size_count = static_cast<int>(sizes_.size());
         progress.notes = result_.notes;
+        if (progress.seconds_left) {
+            progress.seconds_left = seconds_left_in_all(*progress.seconds_left);
+        }
         if (on_progress_) {
             on_progress_(progress);
         }
@@ -296,6 +313,7 @@ private:
     std::vector<SizeSweep> at_sizes_;
     std::vector<std::size_t> usable_;  ///< The sizes at which outputs can be checked.
     std::size_t size_index_ = 0;
+    double size_began_s_ = 0;
     SweepResult result_;
 };
 

@@ -79,6 +79,7 @@ void run_daemon(const DaemonOptions& options,
     const Descriptor claim = claim_store(options.store_file);
     keep_reserve(options.store_file);
     Guard guard = guard_for(options);
+    const std::string token_origin = guard.tokens.origin;
     RequestMetrics metrics;
     SweepQueue queue(options.store_file, options.auto_tune);
     const Services services{stores, queue, metrics};
@@ -87,6 +88,7 @@ void run_daemon(const DaemonOptions& options,
     const std::optional<Announcement> announcement = announce(listener);
     on_ready(listener.url());
     spdlog::info("warpfit {} serves {}", version(), options.store_file.string());
+    spdlog::info("its token is in {}", token_origin);
     if (!is_loopback(options.listen.host) && options.listen.certificate_file.empty()) {
         spdlog::warn("tokens cross the network in the clear; see --tls-cert");
     }

@@ -54,7 +54,9 @@ std::string load_token(const char* variable, const char* name) {
 
 Tokens load_tokens() {
     Tokens tokens{load_token("WARPFIT_TOKEN", "token"),
-                  load_token("WARPFIT_READ_TOKEN", "read-token")};
+                  load_token("WARPFIT_READ_TOKEN", "read-token"),
+                  environment_variable("WARPFIT_TOKEN").empty() ? (data_folder() / "token").string()
+                                                                : "WARPFIT_TOKEN"};
     if (tokens.full == tokens.read_only) {
         throw InputError("the token and the read-only token must differ");
     }

@@ -7,6 +7,7 @@ namespace warpfit::http {
 struct Tokens {
     std::string full;
     std::string read_only;
+    std::string origin;  ///< The file or the variable that holds the full one.
 };
 
 /// WARPFIT_TOKEN and WARPFIT_READ_TOKEN, else the files `token` and `read-token` in the data

@@ -24,6 +24,18 @@ Json scope_json(const PinScope& scope) {
             {"size", scope.size ? Json(*scope.size) : Json()}};
 }
 
+/// The spec's own form of a number. JSON from a browser cannot tell 1.0 from 1.
+Scalar as_in_spec(const Spec& spec, const std::string& name, const Scalar& given) {
+    const auto* whole = std::get_if<std::int64_t>(&given);
+    std::vector<Scalar> values = std::ranges::find(spec.tunables, name, &Tunable::name)->values;
+    values.push_back(spec.default_config.at(name));
+    if (whole == nullptr || std::ranges::count(values, given) > 0) {
+        return given;
+    }
+    const Scalar real = static_cast<double>(*whole);
+    return std::ranges::count(values, real) > 0 ? real : given;
+}
+
 Config completed(const Config& given, const Selector& selector, const Spec& spec,
                  const Size& size) {
     const auto served = selector.choose(selector.extents_of(size), selector.with_defines({}));
@@ -33,7 +45,7 @@ Config completed(const Config& given, const Selector& selector, const Spec& spec
             throw InputError(fmt::format("config: {} has no parameter or define \"{}\"{}",
                                          spec.name, name, did_you_mean(name, spec.rules.names())));
         }
-        config[name] = value;
+        config[name] = as_in_spec(spec, name, value);
     }
     if (const std::string name = outside_space(spec, config); !name.empty()) {
         throw InputError(fmt::format("config: {} is not among the spec's values of {}",

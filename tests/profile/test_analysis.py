@@ -56,6 +56,21 @@ def test_the_table_names_a_kernel_and_not_its_namespaces(warpfit, tmp_path):
     assert "  norm<float>: its 4 blocks" in table
 
 
+def test_no_two_kernels_get_the_same_name(warpfit, tmp_path):
+    chance = random.Random(3)
+
+    def symbol():
+        space, *types = (chance.choice(["a", "b", "long_name" * 6]) for _ in range(3))
+        arguments = "".join(f"N{len(name) + 1}{name}s1TE" for name in types)
+        return f"_ZN{len(space)}{space}4stepI{arguments}EEvP{chance.choice('fd')}"
+
+    symbols = {symbol() for _ in range(60)}
+    records = DEVICE + "".join(kernel(each, 1, 50, 4, 256) for each in symbols)
+    kernels = warpfit.json("profile", *leaving(tmp_path, {"1.launches": records}))["kernels"]
+    names = {each["text"]["name"] for each in kernels}
+    assert len(names) == len(symbols) and all(name.startswith("step") for name in names)
+
+
 def test_processes_add_up_and_the_profile_reaches_the_daemon(warpfit, daemon, tmp_path):
     one = DEVICE + kernel("k", 3, 10, 500, 64)
     files = {"1.launches": one, "2.launches": one + kernel("k", 1, 90, 900, 64)}

@@ -173,9 +173,15 @@ TEST_F(Report, IsOfTheSpecsSizeAndSaysWhatItsWinnerCostsAtTheOthers) {
     const auto large = sweep(on(key.device_key, 4096), {10, 20, 30});
     sweep(key, {3, 2, 1});
     const auto small = sweep(on(key.device_key, 8), {4, 2, 1});
-    EXPECT_EQ(analysis().at("across_sizes"), (Json{{{"series", small}, {"slowdown", 1}},
-                                                   {{"series", series}, {"slowdown", 1}},
-                                                   {{"series", large}, {"slowdown", 3}}}));
+    Json outcomes = analysis().at("across_sizes");
+    EXPECT_EQ(outcomes.at(0).at("loss").at("text").at("whole"), "same config");
+    EXPECT_EQ(outcomes.at(2).at("loss").at("text").at("whole"), "3.00x (no interval)");
+    for (Json& outcome : outcomes) {
+        outcome.erase("loss");
+    }
+    EXPECT_EQ(outcomes, (Json{{{"series", small}, {"slowdown", 1}},
+                              {{"series", series}, {"slowdown", 1}},
+                              {{"series", large}, {"slowdown", 3}}}));
 }
 
 TEST_F(Report, QuotesNoLogOfAnyVersionOfAPrivateKernel) {

@@ -4,7 +4,15 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { assertFitsANarrowWindow, card, launch, shows, skip, watchedPage } from "./browser.js";
+import {
+  assertFitsANarrowWindow,
+  button,
+  card,
+  launch,
+  shows,
+  skip,
+  watchedPage,
+} from "./browser.js";
 import { Warpfit } from "./program.js";
 
 const markup = "</script><img src=x onerror=alert(1)>";
@@ -36,7 +44,6 @@ const spec = {
 describe("from an empty daemon to a report", { skip }, () => {
   let warpfit, browser, page, device;
   const go = (name) => page.getByRole("navigation").getByRole("link", { name }).click();
-  const button = (name, within = page) => within.getByRole("button", { name, exact: true });
   const trials = () => card(page, "All trials");
   const served = () => warpfit.json("query", "fill", "--device", device.key, "--size", "n=4096");
 
@@ -58,8 +65,7 @@ describe("from an empty daemon to a report", { skip }, () => {
   before(async () => {
     warpfit = new Warpfit();
     [browser] = await Promise.all([launch(), warpfit.serve()]);
-    device = (await warpfit.json("devices")).devices.find(({ backend }) => backend === "opencl");
-    assert.ok(device, "PoCL is among the dependencies, so there is an OpenCL device");
+    device = await warpfit.openclDevice();
     page = await watchedPage(browser, warpfit.url);
   });
   afterEach(() => assert.deepEqual(page.faults.splice(0), []));
@@ -111,13 +117,13 @@ describe("from an empty daemon to a report", { skip }, () => {
 
   test("the heat map's axes and the table's order and filter are kept in the address", async () => {
     await page.getByLabel("Across", { exact: true }).selectOption("note");
-    await button("bx", trials()).click();
-    await button("bx", trials()).click();
+    await button(trials(), "bx").click();
+    await button(trials(), "bx").click();
     await page.getByLabel("Filter").fill("ROWS<3 plain");
     await page.reload();
     await shows(trials(), "1 to 4 of 4");
     await shows(card(page, "Heat map"), "<i>slanted</i>");
-    const bx = await trials().locator("tbody td:nth-child(4)").allTextContents();
+    const bx = await trials().locator("tbody td:nth-child(6)").allTextContents();
     assert.deepEqual(bx, ["32", "32", "8", "8"]);
   });
 
@@ -137,11 +143,11 @@ describe("from an empty daemon to a report", { skip }, () => {
     await page.getByLabel("Filter").fill(`bx=${config.bx} ROWS=${config.ROWS} note=${config.note}`);
     await shows(trials(), "1 to 1 of 1");
     await trials().getByRole("button", { name: "Details" }).click();
-    await button("Pin for this size").click();
-    await shows(card(page, "Pinned"), `bx=${config.bx}`);
+    await button(page, "Pin for this size").click();
+    await shows(card(page, "Pins"), `bx=${config.bx}`);
     assert.deepEqual((await served()).config, config);
-    await button("Unpin").click();
-    await card(page, "Pinned").waitFor({ state: "detached" });
+    await button(page, "Unpin").click();
+    await card(page, "Pins").waitFor({ state: "detached" });
     assert.deepEqual((await served()).config, winner);
   });
 
@@ -155,7 +161,7 @@ describe("from an empty daemon to a report", { skip }, () => {
     const running = page.getByRole("region", { name: /^Sweep \d+: long/ });
     await shows(running, "UNUSED=");
     await running.getByRole("progressbar").waitFor();
-    await button("Cancel", running).click();
+    await button(running, "Cancel").click();
     await shows(card(page, "Ended").getByRole("row", { name: "long" }), "cancelled");
     await card(page, "Ended").getByRole("link", { name: "long" }).click();
     await shows(card(page, "Can it be trusted?"), "No sweep has found a winner yet");

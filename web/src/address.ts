@@ -35,10 +35,10 @@ export function link(path: string[], query: Query = {}): string {
   return `#/${path.map(encodeURIComponent).join("/")}${queryText(query)}`;
 }
 
-/** The link to the current view with some of its state changed. */
-export function linkWith(changes: Query): string {
+/** The link to the current view with some of its state changed, and perhaps its path. */
+export function linkWith(changes: Query, newPath?: string[]): string {
   const { path, query } = currentAddress();
-  return link(path, { ...Object.fromEntries(query), ...changes });
+  return link(newPath ?? path, { ...Object.fromEntries(query), ...changes });
 }
 
 /** Changes the current view's state without adding to the browser's history. */

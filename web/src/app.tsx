@@ -1,9 +1,11 @@
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { type Address, link, useAddress } from "./address";
-import { Empty, Problem } from "./components/states";
+import { Empty, Problem, Sentence } from "./components/states";
 import { ThemeChoice } from "./components/theme_choice";
 import { TokenDialog } from "./components/token_dialog";
+import { useDaemonIsDown } from "./heartbeat";
 import { savedReports } from "./report/saved";
+import { Unreachable } from "./request";
 import { type View, savedReportView, views } from "./views/all";
 
 function Logo() {
@@ -43,6 +45,7 @@ function Content({ view, address }: { view?: View; address: Address }) {
 
 export function App() {
   const address = useAddress();
+  const isDown = useDaemonIsDown();
   const main = useRef<HTMLElement>(null);
   const view = savedReports
     ? savedReportView
@@ -72,7 +75,15 @@ export function App() {
           </div>
         </div>
       </header>
-      <main ref={main} tabIndex={-1}>
+      <main ref={main} tabIndex={-1} class={isDown ? "cut-off" : undefined}>
+        {isDown && (
+          <p class="problem outage" role="alert">
+            <span>
+              <Sentence text={new Unreachable().message} /> This page may be out of date, and
+              catches up by itself.
+            </span>
+          </p>
+        )}
         <Content key={place} view={view} address={address} />
       </main>
     </>

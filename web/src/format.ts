@@ -1,4 +1,12 @@
+// A figure that the terminal shows too comes worded from the server, and is only typeset here. The
+// other functions are for the rest, such as a chart's axes, and follow the same rules.
 export const absent = "–";
+
+/** A text of the server with the signs that a terminal lacks: `1.51×`, `23.4 µs`. */
+export const typeset = (text: string) =>
+  text.replace(/(?<![\w=.])(\d+\.\d\d)x\b/g, "$1×").replace(/(?<=\d) us\b/g, " µs");
+
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Three significant digits, and never an exponent. */
 function digits(value: number): string {
@@ -17,10 +25,14 @@ export function timeTick(us: number): string {
   return us === 0 ? "0" : time(us).replace(/\.0+ |(\.\d*?[1-9])0+ /, "$1 ");
 }
 
-export const ratio = (value: number) => `${value < 1 ? value.toFixed(2) : digits(value)}×`;
+export const ratio = (value: number) => `${value.toFixed(2)}×`;
 export const count = (value: number) => value.toLocaleString("en-US");
 export const plural = (n: number, noun: string) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
-export const percent = (share: number) => `${Math.round(share * 100)}%`;
+const halfToEven = new Intl.NumberFormat("en-US", {
+  maximumFractionDigits: 0,
+  roundingMode: "halfEven",
+});
+export const percent = (share: number) => `${halfToEven.format(share * 100)}%`;
 export const words = (name: string) => name.replaceAll("_", " ");
 export const version = (hash: string) => hash.slice(0, 8);
 
@@ -60,11 +72,4 @@ const backends: Record<string, string> = { cuda: "CUDA", hip: "HIP", opencl: "Op
 
 export function device({ name, backend }: { name: string; backend: string }): string {
   return `${name} (${backends[backend] ?? backend})`;
-}
-
-/** How a series was measured. */
-export function timing(series: { timer: string; cache: string; objective: string }): string {
-  const { timer, cache, objective } = series;
-  const how = timer === "imported" ? [timer] : [timer.replace("cupti", "CUPTI"), `${cache} cache`];
-  return (objective === "time" ? how : [...how, objective]).join(", ");
 }

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
+#include "core/verdict_notes.hpp"
 #include "spec/capture.hpp"
 #include "tune/confirming/awkward_size.hpp"
 #include "tune/searching/pruning_thresholds.hpp"
@@ -57,15 +59,22 @@ void conclude(const SweepContext& context, SizeSweep& at_size, const Config& win
             context.note(fmt::format("The winner at {} is served for no other size: it was {}",
                                      to_string(at_size.key.size), trial.reason));
         }
-        if (trial.finalist && trial.contended) {
-            context.note("Another process was using the device, so the times may be too long.");
-        }
     }
     Verdict verdict{
         .winner = winner, .baseline = spec.default_config, .notes = at_size.check_notes};
     if (const auto warning = skipped_work_warning(spec, at_size.trial_set.find(winner)->launch)) {
         verdict.notes.push_back(*warning);
         context.note(*warning);
+    }
+    std::set<std::string> noted(verdict.notes.begin(), verdict.notes.end());
+    for (const std::string& note : at_size.notes) {
+        if (noted.insert(note).second) {
+            verdict.notes.push_back(std::string(remark_prefix) + note);
+        }
+    }
+    // This is no note of the verdict, since reports count such trials themselves.
+    if (std::ranges::any_of(trials, [](auto& each) { return each.finalist && each.contended; })) {
+        context.note("Another process was using the device, so the times may be too long.");
     }
     if (at_size.occupancy_pick && at_size.trial_set.find(*at_size.occupancy_pick) != nullptr) {
         verdict.occupancy_pick = at_size.occupancy_pick;

@@ -12,6 +12,7 @@
 #include "interrupt.hpp"
 #include "optimize/survey.hpp"
 #include "options/open_store.hpp"
+#include "profile/kernel_names.hpp"
 #include "text/optimize_text.hpp"
 #include "text/progress_bar.hpp"
 #include "text/table.hpp"

@@ -6,6 +6,7 @@
 #include "injected_run.hpp"
 #include "options/open_store.hpp"
 #include "profile/ranking.hpp"
+#include "profile/wording.hpp"
 #include "remote.hpp"
 #include "text/table.hpp"
 
@@ -13,21 +14,17 @@ namespace warpfit::cli {
 namespace {
 
 std::vector<std::string> profile_row(const Json& kernel) {
-    const Json& shape = kernel.at("shapes").at(0);
-    const bool known = !shape.at("occupancy").is_null();
+    const Json& shape = kernel.at("shapes").at(kernel.at("why_shape").get<std::size_t>());
     const char* more = kernel.at("shapes").size() > 1 ? " +" : "";
-    return {short_name(kernel.at("name")),
-            fmt::format("{:.1f}%", 100 * kernel.at("share").get<double>()),
+    return {kernel.at("text").at("name"),
+            kernel.at("text").at("share"),
             kernel.at("launches").dump(),
             to_string(shape.at("grid").get<Dim3>()) + more,
             to_string(shape.at("block").get<Dim3>()),
             shape.at("registers").dump(),
             shape.at("shared_bytes").dump(),
-            known
-                ? fmt::format("{:.0f}% ({})", 100 * shape.at("occupancy").get<double>(),
-                              fmt::join(shape.at("limiters").get<std::vector<std::string>>(), ", "))
-                : "",
-            known ? fmt::format("{:.3g}", shape.at("waves").get<double>()) : ""};
+            shape.at("text").at("occupancy"),
+            shape.at("text").at("waves")};
 }
 
 std::string profile_text(const Json& profile) {
@@ -48,10 +45,12 @@ std::string profile_text(const Json& profile) {
     }
     return fmt::format(
         "\n{} launches took {} on the GPU. A + marks a kernel with further shapes.\n\n{}\n{}",
-        profile.at("launches").dump(), format_time(profile.at("gpu_time_us")), format_table(rows),
+        profile.at("launches").dump(), profile.at("text").at("gpu_time").get<std::string>(),
+        format_table(rows),
         advice.empty() ? "Another launch is unlikely to help any of them.\n"
                        : "Most worth tuning:\n" + printable(advice) +
-                             "Next: warpfit capture --kernel NAME -- COMMAND\n");
+                             "Next: warpfit optimize -- COMMAND, or to study one launch, "
+                             "warpfit capture --kernel NAME -- COMMAND\n");
 }
 
 class ProfileCommand : public Command {
@@ -82,6 +81,7 @@ public:
             fmt::print(stderr, "warpfit: the profile was not stored: {}\n",
                        printable(error.what()));
         }
+        profile = worded_profile(std::move(profile));
         profile["exit_status"] = status;
         globals.json ? fmt::print("{}\n", dump_json(profile))
                      : fmt::print(stderr, "{}", profile_text(profile));

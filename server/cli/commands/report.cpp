@@ -9,6 +9,7 @@
 #include "command.hpp"
 #include "options/kernel_name.hpp"
 #include "options/open_store.hpp"
+#include "plans/plan_source.hpp"
 #include "remote.hpp"
 #include "text/report_text.hpp"
 #include "transport/http_client.hpp"
@@ -41,10 +42,12 @@ Json load(const Globals& globals, const ReportQuery& query) {
         return call_daemon(globals, "GET", report_target(query));
     }
     Store store = open_store(globals);
-    return report_document(store, query);
+    PlanCache plans;
+    return report_document(store, query, plan_source(plans, store));
 }
 
-/// The other series of the first report's version, as far as the query leaves them open.
+/// The other series of the first report's version, and imported ones, as far as the query leaves
+/// them open.
 std::vector<std::int64_t> companions(const Json& first, const ReportQuery& query) {
     if (first.at("analysis").is_null() || query.series) {
         return {};
@@ -54,10 +57,11 @@ std::vector<std::int64_t> companions(const Json& first, const ReportQuery& query
     std::vector<std::int64_t> ids;
     for (const Json& other : first.at("series")) {
         const auto same = [&](const char* member) { return other.at(member) == shown.at(member); };
+        const bool imported = query.version.empty() && other.at("timer") == "imported";
         const std::int64_t more = other.at("trial_count");
-        if (!same("id") && same("version") && (query.device.empty() || same("device")) &&
-            (query.size.empty() || same("size")) && ids.size() + 1 < max_saved_series &&
-            trials + more <= max_saved_trials) {
+        if (!same("id") && (same("version") || imported) &&
+            (query.device.empty() || same("device")) && (query.size.empty() || same("size")) &&
+            ids.size() + 1 < max_saved_series && trials + more <= max_saved_trials) {
             ids.push_back(other.at("id"));
             trials += more;
         }
@@ -92,6 +96,12 @@ public:
             query_.size = parse_size(*size_);
         }
         const Json report = load(globals, query_);
+        const Json& analysis = report.at("analysis");
+        if ((html_ || !globals.json) && !analysis.is_null() && !analysis.contains("pins")) {
+            throw Failure(
+                "the daemon is of an earlier release, and does not word its reports; upgrade it, "
+                "or use --json");
+        }
         if (html_) {
             std::string reports = "[" + dump_json(report);
             for (const std::int64_t id : companions(report, query_)) {

@@ -11,6 +11,7 @@
 #include "formats/any_spec.hpp"
 #include "interrupt.hpp"
 #include "options/several_specs.hpp"
+#include "protocol/size_range.hpp"
 #include "protocol/sweep_json.hpp"
 #include "tune/sweep.hpp"
 

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "binary/binary.hpp"
+#include "profile/kernel_names.hpp"
 #include "text/table.hpp"
 
 namespace warpfit::cli {

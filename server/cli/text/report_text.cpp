@@ -15,37 +15,30 @@ using Rows = std::vector<std::vector<std::string>>;
 
 std::string text_of(const Json& json, const char* member) { return json.at(member); }
 
-std::string ratio_text(const Json& ratio) {
-    return ratio.is_null() ? "-" : fmt::format("{:.2f}x", ratio.get<double>());
+/// What the document has worded, or a dash where that is empty.
+std::string worded(const Json& json, const char* member) {
+    const std::string text = json.is_null() ? "" : text_of(json.at("text"), member);
+    return text.empty() ? "-" : text;
 }
 
 std::string time_text(const Json& trial) {
-    if (trial.is_null()) {
-        return "-";
-    }
-    const Json& time = trial.at("time_us");
-    return time.is_null() ? text_of(trial, "status") : format_time(time);
+    return !trial.is_null() && trial.at("time_us").is_null() ? text_of(trial, "status")
+                                                             : worded(trial, "time");
 }
 
 std::string config_text(const Json& trial) {
     return trial.is_null() ? "-" : to_string(trial.at("config").get<Config>());
 }
 
-std::string device_text(const Json& series) {
-    const Json& device = series.at("device");
-    return fmt::format("{} ({})", text_of(device, "name"), text_of(device, "backend"));
-}
-
 std::string series_size_text(const Json& series) {
     return to_string(series.at("size").get<Size>());
 }
 
-std::string gain_text(const Json& gain) {
-    if (gain.is_null()) {
-        return "";
-    }
-    return ratio_text(gain.at("ratio")) + (gain.at("significant") == false ? " (a tie)" : "");
+std::string slowdown_text(const Json& gain) {
+    return gain.is_null() ? "not timed" : worded(gain, "whole");
 }
+
+std::string paragraph(const std::string& text) { return text.empty() ? "" : "\n" + text + "\n"; }
 
 const Json& series_with(const Json& report, const Json& id) {
     const Json& all = report.at("series");
@@ -65,29 +58,28 @@ std::string heading(const Json& report) {
         counts.push_back(fmt::format("{} {}", status.value().get<std::int64_t>(), status.key()));
     }
     return fmt::format("{} on {}{}{}\nTrials: {}\n", text_of(report.at("kernel"), "name"),
-                       device_text(series), series.at("size").empty() ? "" : " at ",
+                       worded(series, "device"), series.at("size").empty() ? "" : " at ",
                        series_size_text(series), fmt::join(counts, ", "));
 }
 
 std::string contenders(const Json& analysis) {
     Rows rows{{"", "TIME", "95% INTERVAL", "WINNER'S GAIN", "CONFIG"}};
-    const auto add = [&](const char* label, const Json& json, const std::string& gain) {
-        if (!json.is_null()) {
-            const Timing timing = json;
-            const std::string interval =
-                format_time(timing.low_us) + " to " + format_time(timing.high_us);
-            rows.push_back({label, time_text(json),
-                            timing.samples > 1 && timing.low_us > 0 ? interval : "-", gain,
-                            config_text(json)});
+    const auto add = [&](const std::string& label, const Json& trial, const Json& gain) {
+        if (!trial.is_null()) {
+            rows.push_back({label, time_text(trial), worded(trial, "interval"),
+                            gain.is_null() ? "" : worded(gain, "whole"), config_text(trial)});
         }
     };
     const Json& series = analysis.at("series");
-    add(series.at("concluded_at").is_null() ? "best so far" : "winner", series.at("best"), "");
-    add("default", series.at("default"), gain_text(series.at("gain_over_default")));
-    add("occupancy API", series.at("occupancy_pick"),
-        gain_text(series.at("gain_over_occupancy_pick")));
+    add(worded(series, "best"), series.at("best"), nullptr);
+    if (const Json& served = series.at("served");
+        !served.is_null() && served.at("is_winner") == false) {
+        add("served", served.at("trial"), served.at("slowdown"));
+    }
+    add("default", series.at("default"), series.at("gain_over_default"));
+    add("occupancy API", series.at("occupancy_pick"), series.at("gain_over_occupancy_pick"));
     for (const Json& tie : analysis.at("ties")) {
-        add("tied", tie, "");
+        add("tied", tie, nullptr);
     }
     return section(rows);
 }
@@ -95,6 +87,18 @@ std::string contenders(const Json& analysis) {
 std::string last_version(const Json& analysis) {
     const Json compared = analysis.value("last_version", Json());
     return compared.is_null() ? "" : "\n" + text_of(compared, "text") + "\n";
+}
+
+std::string serving(const Json& analysis) {
+    const Json& served = analysis.at("series").at("served");
+    Rows rows{{"PINNED FOR", "CONFIG", ""}};
+    for (const Json& pin : analysis.at("pins")) {
+        const Json& size = pin.at("size");
+        rows.push_back(
+            {size.is_null() ? "all sizes" : to_string(size.get<Size>()), config_text(pin),
+             pin.at("served") == true ? "Served." : "Not served. " + text_of(pin, "why_not")});
+    }
+    return paragraph(served.is_null() ? "" : text_of(served, "text")) + section(rows);
 }
 
 std::string trust(const Json& analysis) {
@@ -112,40 +116,41 @@ std::string importance(const Json& analysis) {
         const auto best = std::min_element(values.begin(), values.end(), [](auto& a, auto& b) {
             return a.at("best_us") < b.at("best_us");
         });
-        rows.push_back({text_of(effect, "name"),
-                        fmt::format("{:.0f}%", 100 * effect.at("share").get<double>()),
+        rows.push_back({text_of(effect, "name"), worded(effect, "share"),
                         to_string(best->at("value").get<Scalar>())});
     }
     return section(rows);
 }
 
 std::string sizes(const Json& report) {
-    Rows rows{{"SIZE", "TIME", "GAIN", "THIS WINNER THERE", "WINNER"}};
+    Rows rows{
+        {"SIZE", "TIME", "GAIN OVER THE DEFAULT", "SLOWDOWN WITH THIS REPORT'S WINNER", "WINNER"}};
     for (const Json& outcome : report.at("analysis").at("across_sizes")) {
         const Json& series = series_with(report, outcome.at("series"));
         rows.push_back({series_size_text(series), time_text(series.at("best")),
-                        gain_text(series.at("gain_over_default")),
-                        ratio_text(outcome.at("slowdown")), config_text(series.at("best"))});
+                        worded(series.at("gain_over_default"), "whole"),
+                        slowdown_text(outcome.at("loss")), config_text(series.at("best"))});
     }
     return rows.size() > 2 ? section(rows) : "";
 }
 
 std::string comparisons(const Json& report) {
-    Rows rows{{"COMPARED WITH", "TIME", "THIS WINNER THERE", "ITS WINNER HERE", "WINNER"}};
+    std::string text;
     for (const Json& comparison : report.at("analysis").at("comparisons")) {
-        const Json& series = series_with(report, comparison.at("series"));
-        std::string caveat = comparison.at("comparable") == true ? "" : " (timed otherwise)";
-        if (comparison.at("same_size") == false) {
-            caveat = " (at " + series_size_text(series) + ")";
-        }
-        rows.push_back(
-            {comparison.at("differs_in") == "version"
-                 ? fmt::format("version {:.8}", text_of(series, "version"))
-                 : device_text(series),
-             time_text(series.at("best")) + caveat, ratio_text(comparison.at("our_best_there")),
-             ratio_text(comparison.at("their_best_here")), config_text(series.at("best"))});
+        const Json& ours = report.at("analysis").at("series");
+        const Json& theirs = series_with(report, comparison.at("series"));
+        const auto row = [&](const char* side, const Json& series, const char* loss) {
+            return std::vector{worded(comparison, side), series_size_text(series),
+                               time_text(series.at("best")), slowdown_text(comparison.at(loss)),
+                               config_text(series.at("best"))};
+        };
+        text +=
+            section({{"COMPARISON", "SIZE", "TIME", "SLOWDOWN WITH THE OTHER'S WINNER", "WINNER"},
+                     row("ours", ours, "loss_here"),
+                     row("theirs", theirs, "loss_there")}) +
+            worded(comparison, "summary") + "\n";
     }
-    return section(rows);
+    return text;
 }
 
 std::string code(const Json& analysis) {
@@ -167,9 +172,9 @@ std::string report_text(const Json& report) {
             "{} is registered, and nothing has been tried yet; see `warpfit tune`.\n",
             text_of(report.at("kernel"), "name"));
     }
-    const std::string why = text_of(analysis, "explanation");
-    return heading(report) + contenders(analysis) + last_version(analysis) +
-           (why.empty() ? "" : "\n" + why + "\n") + trust(analysis) + importance(analysis) +
+    return heading(report) + contenders(analysis) + paragraph(text_of(analysis, "slower_winner")) +
+           last_version(analysis) + serving(analysis) +
+           paragraph(text_of(analysis, "explanation")) + trust(analysis) + importance(analysis) +
            sizes(report) + comparisons(report) + code(analysis);
 }
 

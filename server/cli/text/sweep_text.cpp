@@ -55,9 +55,8 @@ std::vector<std::string> row(const std::string& role, const Trial& trial, const 
     }
     const Timing& timing = trial.timing;
     const std::string gain = &trial == &best ? (role == "best" ? "" : "same")
-                             : trial.tied
-                                 ? "tie"
-                                 : fmt::format("{:.2f}x", timing.time_us / best.timing.time_us);
+                             : trial.tied    ? "tie"
+                                             : format_ratio(timing.time_us / best.timing.time_us);
     return {role, format_time(timing.time_us),
             fmt::format("{} to {}", format_time(timing.low_us), format_time(timing.high_us)), gain,
             to_string(trial.config)};
@@ -111,10 +110,10 @@ std::string sweep_text(const Spec& spec, const SweepResult& result,
                 text += "\n" + printable(remarks[index]) + "\n";
             }
             const Trial* baseline = trial_of(at_size, at_size.baseline);
-            if (const std::string why =
-                    explain_winner(best, baseline ? std::optional(*baseline) : std::nullopt);
-                !why.empty()) {
-                text += "\n" + why + "\n";
+            for (const std::string& why :
+                 {explain_slower_winner(best, at_size.trials, at_size.key.objective),
+                  explain_winner(best, baseline ? std::optional(*baseline) : std::nullopt)}) {
+                text += why.empty() ? "" : "\n" + printable(why) + "\n";
             }
             snippets = code_to_copy(spec, device.backend, best);
         }
@@ -140,8 +139,7 @@ std::string dry_run_text(const SweepResult& result) {
                 rows.push_back({to_string(trial.config), std::to_string(used.registers),
                                 std::to_string(used.static_shared + trial.launch.shared_bytes),
                                 std::to_string(used.spill_bytes),
-                                std::to_string(trial.blocks_per_sm),
-                                fmt::format("{:.0f}%", 100 * trial.occupancy),
+                                std::to_string(trial.blocks_per_sm), format_share(trial.occupancy),
                                 fmt::format("limited by {}", fmt::join(trial.limiters, ", "))});
             } else {
                 rows.push_back(

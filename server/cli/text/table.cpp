@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 
 #include "base/text.hpp"
 
@@ -27,26 +26,6 @@ std::string format_table(const std::vector<std::vector<std::string>>& rows) {
         text += line + '\n';
     }
     return text;
-}
-
-std::string format_time(double microseconds) {
-    double value = microseconds * 1000;
-    const char* unit = "ns";
-    for (const char* larger : {"us", "ms", "s"}) {
-        if (value >= 999.5) {
-            value /= 1000;
-            unit = larger;
-        }
-    }
-    return fmt::format("{:.{}f} {}", value, value < 10 ? 2 : value < 100 ? 1 : 0, unit);
-}
-
-std::string short_name(std::string name) {
-    constexpr std::size_t width = 44;
-    static const std::regex qualifier(R"(^void |\(anonymous namespace\)::|\b\w+::)");
-    name = std::regex_replace(name.substr(0, 20 * width), qualifier, "");
-    name = name.substr(0, name.find('('));
-    return name.size() > width ? name.substr(0, width - 3) + "..." : name;
 }
 
 }  // namespace warpfit::cli

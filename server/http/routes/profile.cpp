@@ -2,6 +2,7 @@
 #include "http/routes/paging.hpp"
 #include "http/routes/routes.hpp"
 #include "profile/ranking.hpp"
+#include "profile/wording.hpp"
 
 namespace warpfit::http {
 namespace {
@@ -19,8 +20,8 @@ Response add_profile(const Services& services, const Request& request) {
     }
     const std::string document = dump_json(profile_document(launches));
     const StorePool::Lease store = services.stores.lease();
-    return json_response(
-        find_profile(*store, put_profile(*store, fields.at("command").string(), document)), 201);
+    const std::int64_t id = put_profile(*store, fields.at("command").string(), document);
+    return json_response(worded_profile(find_profile(*store, id)), 201);
 }
 
 Response show_profiles(const Services& services, const Request& request) {
@@ -31,7 +32,7 @@ Response show_profiles(const Services& services, const Request& request) {
 }
 
 Response show_profile(const Services& services, const Request& request) {
-    return json_response(find_profile(*services.stores.lease(), request.id("id")));
+    return json_response(worded_profile(find_profile(*services.stores.lease(), request.id("id"))));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@ namespace warpfit::http {
 Routes all_routes(const Services& services) {
     Routes routes;
     add_status_routes(routes, services);
+    add_change_routes(routes, services);
     add_kernel_routes(routes, services);
     add_sweep_routes(routes, services);
     add_report_routes(routes, services);

@@ -25,6 +25,7 @@ Routes all_routes(const Services& services);
 // Each group has a file of its own.
 void add_calculator_routes(Routes& routes);
 void add_status_routes(Routes& routes, const Services& services);
+void add_change_routes(Routes& routes, const Services& services);
 void add_kernel_routes(Routes& routes, const Services& services);
 void add_sweep_routes(Routes& routes, const Services& services);
 void add_report_routes(Routes& routes, const Services& services);

@@ -1,5 +1,9 @@
+#include <algorithm>
+#include <set>
+
 #include "api/documents.hpp"
 #include "api/upload.hpp"
+#include "base/text.hpp"
 #include "http/routes/labels.hpp"
 #include "http/routes/paging.hpp"
 #include "http/routes/routes.hpp"
@@ -18,7 +22,8 @@ constexpr const char* order_schema = R"({"type": "object", "additionalProperties
     "draft": {"type": "boolean", "description": "Change nothing that others are served"},
     "priority": {"type": "integer", "minimum": -100, "maximum": 100},
     "device": {"type": "string", "description": "An id or a key; by default the first GPU"},
-    "sizes": {"type": "array", "items": {"$ref": "GivenSize"}},
+    "sizes": {"type": "array", "items": {"$ref": "GivenSize"},
+        "description": "A text may be a range, such as n=1e3..1e5"},
     "budget": {"type": ["integer", "null"]}, "time_s": {"type": ["number", "null"]},
     "timeout_s": {"type": "number"}, "strategy": {"enum": ["guided", "random", "exhaustive"]},
     "objective": {"enum": ["time", "energy"]}, "counters": {"type": "boolean"},
@@ -63,14 +68,33 @@ Response order_sweep(const Services& services, const Request& request) {
     }
 }
 
+/// The latest first. `states` has commas between; if it is empty, any state will do.
+std::vector<QueuedSweep> sweeps_in(Store& store, std::string_view states, std::int64_t before,
+                                   std::int64_t limit) {
+    if (states.empty()) {
+        return list_sweeps(store, before, limit);
+    }
+    std::set<SweepState> wanted;
+    for (const std::string_view name : split(states, ',')) {
+        wanted.insert(parse_sweep_state(name));
+    }
+    const Transaction one_moment(store, Transaction::read);
+    std::vector<QueuedSweep> sweeps;
+    for (const SweepState state : wanted) {
+        std::ranges::move(list_sweeps(store, before, limit, state), std::back_inserter(sweeps));
+    }
+    std::ranges::sort(sweeps, std::greater(), &QueuedSweep::id);
+    sweeps.resize(std::min<std::size_t>(sweeps.size(), limit));
+    return sweeps;
+}
+
 Response show_sweeps(const Services& services, const Request& request) {
     const std::int64_t limit = page_limit(request);
-    const auto state = request.parameter("state");
+    const std::string states = request.parameter("state").value_or("");
     const std::int64_t before = request.integer("after", 0, INT64_MAX).value_or(INT64_MAX);
     Json sweeps = Json::array();
     for (const QueuedSweep& sweep :
-         list_sweeps(*services.stores.lease(), before, limit + 1,
-                     state ? std::optional(parse_sweep_state(*state)) : std::nullopt)) {
+         sweeps_in(*services.stores.lease(), states, before, limit + 1)) {
         sweeps.push_back(sweep_json(services, sweep));
     }
     return page_response("sweeps", std::move(sweeps), limit, "id");
@@ -118,7 +142,7 @@ void add_sweep_routes(Routes& routes, const Services& services) {
                       .summary = "Sweeps, the latest first",
                       .query = {{"after", "The last page's `next`", "integer"},
                                 limit_parameter(),
-                                {"state", "Only those in this state"}},
+                                {"state", "Only those in these states, with commas between"}},
                       .response_schema = page_schema("sweeps", "Sweep"),
                       .handle = services.bind(show_sweeps)});
     routes.push_back({.method = "GET",

@@ -1,6 +1,8 @@
 // What a view shows while it has nothing to show.
 import type { ComponentChildren } from "preact";
 import type { Answer } from "../daemon";
+import { useDaemonIsDown } from "../heartbeat";
+import { Unreachable } from "../request";
 
 /** A message of the program, whose `quoted` parts are code. */
 export function Sentence({ text }: { text: string }) {
@@ -17,7 +19,9 @@ export function Empty({ title, children }: { title: string; children?: Component
 }
 
 export function Problem({ error, retry }: { error?: Error; retry?: () => void }) {
-  if (!error) return null;
+  // An outage is announced once, at the top of the page.
+  const isDown = useDaemonIsDown();
+  if (!error || (isDown && error instanceof Unreachable)) return null;
   return (
     <div class="problem" role="alert">
       <p>

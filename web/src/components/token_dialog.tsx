@@ -2,27 +2,28 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type TokenQuestion, forgetToken, showQuestionsWith, storedToken } from "../token";
 import { Field } from "./controls";
 
-function Question({ refused, answer }: TokenQuestion) {
+function Question({ problem, answer }: TokenQuestion) {
   const dialog = useRef<HTMLDialogElement>(null);
   const [token, setToken] = useState("");
   const [remember, setRemember] = useState(false);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   function submit(event: Event) {
     event.preventDefault();
-    answer(token.trim(), remember);
+    answer({ token: token.trim(), remember });
   }
   return (
     <dialog ref={dialog} aria-labelledby="token-title" onCancel={() => answer(null)}>
       <form class="stack" onSubmit={submit}>
         <h2 id="token-title">This needs the daemon's token</h2>
-        {refused && (
+        {problem && (
           <p class="problem" role="alert">
-            The daemon did not accept that token for this.
+            {problem}
           </p>
         )}
         <p class="muted">
-          <code>warpfit serve</code> names the token's file when it starts. By default it is{" "}
-          <code>~/.local/share/warpfit/token</code>.
+          <code>warpfit serve</code> names the token's file in its log when it starts. It is{" "}
+          <code>warpfit/token</code> in the daemon's <code>$XDG_DATA_HOME</code>, or in{" "}
+          <code>~/.local/share</code> if that is not set.
         </p>
         <Field label="Token">
           <input

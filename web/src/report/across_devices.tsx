@@ -1,35 +1,32 @@
 // Every other device, back end and kernel version at a glance. comparison.tsx looks at one closely.
 import { Card, Headings, Table } from "../components/card";
-import { ConfigChips } from "../components/figures";
 import * as format from "../format";
 import type { Comparison, Series } from "./document";
 import type { SectionProps } from "./section";
-import { SeriesLink, Slowdown } from "./series_cells";
+import { GainCell, SeriesLink, WinnerCell } from "./series_cells";
 
 function Row({ series, shown, of }: { series: Series; shown: Series; of?: Comparison }) {
-  const { device, best, gain_over_default: gain } = series;
+  const { best, text } = series;
   const apart = [
-    series.version !== shown.version && `version ${format.version(series.version)}`,
+    (series.version !== shown.version || series.timer === "imported") && text.version,
     of?.same_size === false && format.size(series.size),
-    format.timing(series),
+    series.timer !== "imported" && text.timing,
   ];
   return (
     <tr aria-current={!of}>
-      <th scope="row">
+      <th scope="row" class="name">
         <SeriesLink id={series.id} shown={shown}>
-          {format.device(device)}
+          {text.device}
         </SeriesLink>
-        <small class="clipped">{apart.filter(Boolean).join(" · ")}</small>
+        <small class="line">{apart.filter(Boolean).join(" · ")}</small>
       </th>
-      <td class="wraps">
-        <ConfigChips config={best?.config ?? {}} beside={shown.best?.config} />
-      </td>
+      <WinnerCell series={series} shown={shown} />
       <td class="number">
-        {format.time(best?.time_us)}
+        {format.typeset(best?.text.time ?? format.absent)}
         {of?.comparable === false && " *"}
       </td>
-      <td class="number">{gain ? format.ratio(gain.ratio) : format.absent}</td>
-      <Slowdown ratio={of ? of.our_best_there : 1} />
+      <GainCell gain={series.gain_over_default} otherwise={format.absent} />
+      <GainCell gain={of?.loss_there ?? null} otherwise={of ? "not timed" : "this report"} />
     </tr>
   );
 }
@@ -41,11 +38,19 @@ export function AcrossDevices({ report, analysis: { comparisons, series: shown }
   return (
     <Card
       title={`Across ${what.join(" and ")}`}
-      note="The winner on each, and how much slower this report's winner is there."
+      note="The last column is how many times as long each takes if it uses this report's winner in place of its own."
       wide
     >
       <Table label={`Winners by ${what.join(" and ")}`}>
-        <Headings names={["Where", "Winner", ">Time", ">Gain", ">This winner there"]} />
+        <Headings
+          names={[
+            "Where",
+            "Winner",
+            ">Time",
+            ">Gain over the default",
+            ">Slowdown with this report's winner",
+          ]}
+        />
         <tbody>
           <Row series={shown} shown={shown} />
           {comparisons.map((each) => {

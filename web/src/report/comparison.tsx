@@ -5,7 +5,7 @@ import { Chart, axis, logAxis } from "../components/chart";
 import { Choice, type Option } from "../components/controls";
 import { ConfigChips } from "../components/figures";
 import * as format from "../format";
-import type { Comparison, Series } from "./document";
+import type { Comparison, Gain, Series, Trial } from "./document";
 import type { SectionProps } from "./section";
 
 interface Pair {
@@ -14,38 +14,27 @@ interface Pair {
   theirs: Series;
 }
 
-function sideName(series: Series, { differs_in }: Comparison): string {
-  return differs_in === "version"
-    ? `version ${format.version(series.version)}${series.current ? " (current)" : ""}`
-    : format.device(series.device);
-}
-
 /** Fits an axis, and keeps the end, which names the back end. */
 function shortened(name: string): string {
   return name.length > 36 ? `${name.slice(0, 22)}…${name.slice(-12)}` : name;
 }
 
-function summary({ comparison, ours, theirs }: Pair): string {
-  if (!comparison.comparable) {
-    return "They differ in size, timer or cache mode, so only the order of their configs compares.";
-  }
-  const ratio = (theirs.best?.time_us ?? 1) / (ours.best?.time_us ?? 1);
-  if (Math.abs(Math.log(ratio)) < 0.01) return "The two winners are within 1% of each other.";
-  const faster = sideName(ratio > 1 ? ours : theirs, comparison);
-  return `The winner of ${faster} is ${format.ratio(Math.max(ratio, 1 / ratio))} as fast.`;
+function timeText(trial: Trial | null): string {
+  const { time, interval } = trial?.text ?? {};
+  return time ? format.typeset(interval ? `${time} (${interval})` : time) : format.absent;
 }
 
 function Sides({ comparison, ours, theirs }: Pair) {
-  const both = (label: string, show: (series: Series, crossed: number | null) => string) => (
+  const both = (label: string, show: (series: Series, loss: Gain | null) => string) => (
     <tr>
       <th scope="row">{label}</th>
-      <td>{show(ours, comparison.their_best_here)}</td>
-      <td>{show(theirs, comparison.our_best_there)}</td>
+      <td>{show(ours, comparison.loss_here)}</td>
+      <td>{show(theirs, comparison.loss_there)}</td>
     </tr>
   );
   return (
     <Table label="The two side by side" snug>
-      <Headings names={["", sideName(ours, comparison), sideName(theirs, comparison)]} />
+      <Headings names={["", comparison.text.ours, comparison.text.theirs]} />
       <tbody>
         <tr>
           <th scope="row">Winner</th>
@@ -56,13 +45,13 @@ function Sides({ comparison, ours, theirs }: Pair) {
             <ConfigChips config={theirs.best?.config ?? {}} beside={ours.best?.config} />
           </td>
         </tr>
-        {both("Its time", ({ best }) => format.time(best?.time_us))}
-        {both("Default's time", (series) => format.time(series.default?.time_us))}
-        {both("The other's winner", (_, crossed) =>
-          crossed === null ? "not timed" : `${format.ratio(crossed)} the best time`,
+        {both("Its time", ({ best }) => timeText(best))}
+        {both("Default's time", (series) => timeText(series.default))}
+        {both("Slowdown with the other's winner", (_, loss) =>
+          loss ? format.typeset(loss.text.whole) : "not timed",
         )}
         {both("Size", ({ size }) => format.size(size))}
-        {both("Timing", format.timing)}
+        {both("Timing", ({ text }) => text.timing)}
       </tbody>
     </Table>
   );
@@ -77,8 +66,8 @@ function Scatter({ comparison, ours, theirs }: Pair) {
     const diagonal = comparable ? scale(0).domain.map((us) => [us, us]) : [];
     return {
       marginLeft: 74,
-      x: { ...axis(shortened(sideName(ours, comparison))), ...scale(0) },
-      y: { ...axis(shortened(sideName(theirs, comparison))), ...scale(1) },
+      x: { ...axis(shortened(comparison.text.ours)), ...scale(0) },
+      y: { ...axis(shortened(comparison.text.theirs)), ...scale(1) },
       marks: [
         line(diagonal, { stroke: "var(--muted)", strokeDasharray: "4 4", strokeWidth: 1 }),
         dot(pairs_us, { r: 2.5, fill: "var(--best)", fillOpacity: 0.5 }),
@@ -109,13 +98,18 @@ export function Comparisons({ report, analysis, query }: SectionProps) {
       value={String(pair.theirs.id)}
       options={pairs.map(({ theirs, comparison }): Option => [
         String(theirs.id),
-        sideName(theirs, comparison),
+        comparison.text.theirs,
       ])}
       onChange={(against) => setQuery({ against })}
     />
   );
   return (
-    <Card title="Comparison" note={summary(pair)} controls={controls} wide>
+    <Card
+      title="Comparison"
+      note={format.typeset(pair.comparison.text.summary)}
+      controls={controls}
+      wide
+    >
       <div class="halves">
         <Sides {...pair} />
         <Scatter {...pair} />

@@ -7,45 +7,26 @@ import type { Trial } from "./document";
 import { Legend, contenders } from "./roles";
 import type { SectionProps } from "./section";
 
-const shares = [
-  ["achieved_occupancy", "Achieved occupancy"],
-  ["dram_throughput", "DRAM throughput"],
-  ["compute_throughput", "Compute throughput"],
-  ["l1_hit_rate", "L1 hit rate"],
-  ["l2_hit_rate", "L2 hit rate"],
-] as const;
-
-function mainStall({ metrics }: Trial): string {
-  const [stall] = Object.entries(metrics)
-    .filter(([name]) => name.startsWith("stall_"))
-    .sort((a, b) => b[1] - a[1]);
-  return stall ? `${format.words(stall[0].slice(6))}, ${format.percent(stall[1])}` : format.absent;
-}
-
 export function Counters({ analysis: { series, explanation } }: SectionProps) {
   if (!explanation) return null;
-  const counted = contenders(series).filter(({ trial }) => "achieved_occupancy" in trial.metrics);
-  const row = (label: string, cell: (trial: Trial) => string) => (
-    <tr key={label}>
-      <th scope="row">{label}</th>
-      {counted.map(({ key, trial }) => (
-        <td key={key} class="number">
-          {cell(trial)}
-        </td>
-      ))}
-    </tr>
-  );
+  const counted = contenders(series).filter(({ trial }) => trial.text.counters.length > 0);
   return (
     <Card title="Why it wins">
       <p>{explanation}</p>
-      {counted.length > 0 && (
+      {counted[0] && (
         <Table label="Hardware counters" snug>
           <Headings names={["", ...counted.map(({ label }) => `>${label}`)]} />
           <tbody>
-            {shares.map(([name, label]) =>
-              row(label, ({ metrics }) => format.percent(metrics[name] ?? 0)),
-            )}
-            {row("Main stall", mainStall)}
+            {counted[0].trial.text.counters.map(([label], i) => (
+              <tr key={label}>
+                <th scope="row">{format.capitalized(label)}</th>
+                {counted.map(({ key, trial }) => (
+                  <td key={key} class="number">
+                    {trial.text.counters[i]?.[1]}
+                  </td>
+                ))}
+              </tr>
+            ))}
           </tbody>
         </Table>
       )}

@@ -16,6 +16,8 @@ interface Square {
   trials: number;
   /** Infinite where every trial failed. */
   best_us: number;
+  /** Its best trial tied with the winner. */
+  tied?: boolean;
 }
 
 // Viridis reads in order under every kind of colour blindness, and in grey.
@@ -31,7 +33,11 @@ function squaresOf(trials: Trials, across: Parameter, up?: Parameter): Square[] 
       squares.set(key, square);
     }
     square.trials += 1;
-    square.best_us = Math.min(square.best_us, Number(cell(trials.columns.time_us, i) ?? Infinity));
+    const time_us = Number(cell(trials.columns.time_us, i) ?? Infinity);
+    if (time_us < square.best_us) {
+      square.best_us = time_us;
+      square.tied = !!cell(trials.columns.tied, i);
+    }
   }
   return [...squares.values()];
 }
@@ -46,7 +52,7 @@ function layOut(squares: Square[], series: Series, across: Parameter, up?: Param
   const fastest = series.best?.time_us ?? 1;
   const timed = squares.filter(({ best_us }) => best_us < Infinity);
   const failed = squares.filter(({ best_us }) => best_us === Infinity);
-  const slowdown = ({ best_us }: Square) => best_us / fastest;
+  const slowdown = ({ best_us, tied }: Square) => (tied ? 1 : best_us / fastest);
   // Without a cap, one hopeless corner would leave all the good squares the same colour.
   const top = Math.min(
     4,
@@ -74,7 +80,10 @@ function layOut(squares: Square[], series: Series, across: Parameter, up?: Param
     const thin = Math.min(length / across.values.length, height / rows.length) < 4;
     const shape = roomy ? { inset: 1, rx: 3 } : { inset: thin ? -0.5 : 0.25 };
     const at = { x: "x", y: "y" };
-    const label = (square: Square) => format.ratio(slowdown(square)).slice(0, -1);
+    const label = (square: Square) =>
+      square.tied && !won.includes(square)
+        ? "tie"
+        : slowdown(square).toFixed(slowdown(square) < 10 ? 2 : 0);
     const ink = (square: Square) => (shade(square) > 0.45 ? "white" : "black");
     return {
       height: height + 44,

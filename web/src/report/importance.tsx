@@ -1,13 +1,14 @@
 import { Card, Headings, Table } from "../components/card";
 import { Bar } from "../components/figures";
 import * as format from "../format";
-import type { Effect } from "./document";
+import type { Effect, Trial } from "./document";
 import type { SectionProps } from "./section";
 
-function Row({ effect: { name, share, values } }: { effect: Effect }) {
+function Row({ effect: { name, share, values, text }, ties }: { effect: Effect; ties: Trial[] }) {
   const byTime = values.toSorted((a, b) => a.best_us - b.best_us);
   const [best, worst] = [byTime[0], byTime.at(-1)];
   if (!best || !worst) return null;
+  const isTie = ties.some(({ config }) => config[name] === worst.value);
   return (
     <tr>
       <th scope="row">
@@ -16,18 +17,19 @@ function Row({ effect: { name, share, values } }: { effect: Effect }) {
       <td class="grows">
         <span class="with-bar">
           <Bar share={share} />
-          {format.percent(share)}
+          {text.share}
         </span>
       </td>
       <td class="number">{best.value}</td>
       <td class="number">
-        {worst.value} <small>({format.ratio(worst.best_us / best.best_us)})</small>
+        {worst.value}{" "}
+        <small>({isTie ? "a tie" : format.ratio(worst.best_us / best.best_us)})</small>
       </td>
     </tr>
   );
 }
 
-export function Importance({ analysis: { importance } }: SectionProps) {
+export function Importance({ analysis: { importance, ties } }: SectionProps) {
   if (importance.length === 0) return null;
   const rest = 1 - importance.reduce((sum, { share }) => sum + share, 0);
   return (
@@ -39,7 +41,7 @@ export function Importance({ analysis: { importance } }: SectionProps) {
         <Headings names={["Parameter", "Share", ">Best value", ">Worst, at its best"]} />
         <tbody>
           {importance.map((effect) => (
-            <Row key={effect.name} effect={effect} />
+            <Row key={effect.name} effect={effect} ties={ties} />
           ))}
         </tbody>
       </Table>

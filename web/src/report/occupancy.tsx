@@ -49,7 +49,7 @@ export function TimeAgainstOccupancy({ analysis: { trials, series }, query }: Se
   );
   const note =
     series.best.occupancy > 0
-      ? `The winner runs at ${format.percent(series.best.occupancy)} occupancy. Lower dots are faster.`
+      ? `The ${series.text.best} runs at ${series.best.text.occupancy} occupancy. Lower dots are faster.`
       : "No occupancy is known for this device. Lower dots are faster.";
   return (
     <Card title={title} note={note} controls={controls}>

@@ -1,83 +1,43 @@
-// Pins, which make the daemon serve a chosen config. A saved report has none of this.
-import { type ComponentChildren, createContext } from "preact";
-import { useContext, useState } from "preact/hooks";
+// Pins, which make the daemon serve a chosen config. A saved report shows them, and changes none.
+import { useState } from "preact/hooks";
 import { queryText } from "../address";
-import { Card } from "../components/card";
-import { ConfigChips } from "../components/figures";
+import { ActionButton } from "../components/action_button";
+import { Card, Headings, Table } from "../components/card";
+import { Badge, ConfigChips } from "../components/figures";
 import { Remarks } from "../components/remarks";
 import { Problem } from "../components/states";
-import { call, useAction, useAnswer } from "../daemon";
+import { call, useAction } from "../daemon";
 import * as format from "../format";
-import type { Config, Report, Size } from "./document";
+import { type Config, type Size, same } from "./document";
+import { savedReports } from "./saved";
+import type { SectionProps } from "./section";
 
-interface Pin {
-  /** Null for all sizes. */
-  size: Size | null;
-  config: Config;
-  at: number;
+function pinRoute({ report, analysis }: SectionProps, size: Size | null): string {
+  const query = { device: analysis.series.device.key, size: size && format.assignments(size) };
+  return `kernels/${encodeURIComponent(report.kernel.name)}/pin${queryText(query)}`;
 }
 
-interface Pinning {
-  /** Those in force at the report's size. */
-  pins: Pin[];
-  size: Size;
-  /** Resolves to what the user should know about the new pin. */
-  put: (size: Size | null, config: Config) => Promise<string[]>;
-  end: (size: Size | null) => Promise<void>;
-}
+export const canPin = ({ analysis }: SectionProps) => !savedReports && !!analysis.series.served;
 
-const PinContext = createContext<Pinning | null>(null);
-
-const same = (a: Config | null, b: Config | null) =>
-  (a && format.assignments(a)) === (b && format.assignments(b));
-
-export function Pins({ report, children }: { report: Report; children: ComponentChildren }) {
-  const { kernel, analysis } = report;
-  const series = kernel.has_spec && analysis?.series.current ? analysis.series : null;
-  const route = (name: string, size: Size | null) =>
-    `kernels/${encodeURIComponent(kernel.name)}/${name}` +
-    queryText({ device: series?.device.key, size: size && format.assignments(size) });
-  const { value, error, reload } = useAnswer(
-    async (signal) =>
-      series && call<{ pins: Pin[] }>("GET", route("history", series.size), undefined, signal),
-    [series?.id],
-  );
-  const pinning: Pinning | null = series && {
-    pins: (value?.pins ?? []).filter(({ size }) => size === null || same(size, series.size)),
-    size: series.size,
-    async put(size, config) {
-      const { notes } = await call<{ notes: string[] }>("PUT", route("pin", size), { config });
-      reload();
-      return notes;
-    },
-    end: (size) => call("DELETE", route("pin", size)).then(reload),
-  };
-  return (
-    <PinContext.Provider value={pinning}>
-      {children}
-      <Problem error={error} retry={reload} />
-    </PinContext.Provider>
-  );
-}
-
-export function PinButtons({ config }: { config: Config }) {
-  const pinning = useContext(PinContext);
+export function PinButtons({ config, section }: { config: Config; section: SectionProps }) {
   const { error, run } = useAction();
   const [notes, setNotes] = useState<string[]>([]);
-  if (!pinning) return null;
+  const { pins, series } = section.analysis;
   const button = (size: Size | null, scope: string) => {
-    const held = pinning.pins.some((pin) => same(pin.size, size) && same(pin.config, config));
-    const pin = () => run(() => pinning.put(size, config).then(setNotes));
+    const held = pins.some((pin) => same(pin.size, size) && same(pin.config, config));
+    async function pin() {
+      setNotes((await call<{ notes: string[] }>("PUT", pinRoute(section, size), { config })).notes);
+    }
     return (
-      <button class="small" aria-disabled={held} onClick={held ? undefined : pin}>
+      <ActionButton class="small" aria-disabled={held} onPress={held ? undefined : () => run(pin)}>
         {held ? "Pinned" : "Pin"} for {scope}
-      </button>
+      </ActionButton>
     );
   };
   return (
     <>
       <p class="actions">
-        {button(pinning.size, "this size")}
+        {button(series.size, "this size")}
         {button(null, "all sizes")}
       </p>
       <Problem error={error} />
@@ -86,23 +46,46 @@ export function PinButtons({ config }: { config: Config }) {
   );
 }
 
-export function Pinned() {
-  const pinning = useContext(PinContext);
+export function Pins(section: SectionProps) {
   const { error, run } = useAction();
-  if (!pinning?.pins.length) return null;
+  const { pins, series } = section.analysis;
+  if (pins.length === 0) return null;
+  const scope = (size: Size | null) =>
+    size === null ? "all sizes" : same(size, series.size) ? "this size" : format.size(size);
   return (
-    <Card title="Pinned" note="Applications get this in place of the winner." wide>
-      {pinning.pins.map(({ size, config, at }) => (
-        <p key={size === null} class="actions">
-          <ConfigChips config={config} />
-          <span class="muted">
-            for {size ? "this size" : "all sizes"}, since {format.date(at)}
-          </span>
-          <button class="small" onClick={() => run(() => pinning.end(size))}>
-            Unpin
-          </button>
-        </p>
-      ))}
+    <Card
+      title="Pins"
+      note="Those on this device. A pin for one size comes before one for all."
+      wide
+    >
+      <Table label="Pins">
+        <Headings names={["For", "Config", "Since", "State", canPin(section) && ""]} />
+        <tbody>
+          {pins.map(({ size, config, at, served, why_not }) => (
+            <tr key={scope(size)}>
+              <th scope="row">{scope(size)}</th>
+              <td class="wraps">
+                <ConfigChips config={config} />
+              </td>
+              <td class="muted">{format.date(at)}</td>
+              <td class="wraps">
+                <Badge tone={served ? "good" : "warning"}>{served ? "served" : "not served"}</Badge>{" "}
+                {why_not}
+              </td>
+              {canPin(section) && (
+                <td class="number">
+                  <ActionButton
+                    class="small"
+                    onPress={() => run(() => call("DELETE", pinRoute(section, size)))}
+                  >
+                    Unpin
+                  </ActionButton>
+                </td>
+              )}
+            </tr>
+          ))}
+        </tbody>
+      </Table>
       <Problem error={error} />
     </Card>
   );

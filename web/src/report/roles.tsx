@@ -1,9 +1,11 @@
-// The three configs that a report follows. Each has a shape as well as a colour.
+// The configs that a report follows. Each has a shape as well as a colour.
 import { type Markish, dot } from "@observablehq/plot";
+import { capitalized } from "../format";
 import type { Series, Trial } from "./document";
 
 const roles = [
   { key: "best", label: "Winner", symbol: "star", glyph: "★" },
+  { key: "served", label: "Served", symbol: "diamond", glyph: "◆" },
   { key: "default", label: "Default", symbol: "square", glyph: "■" },
   { key: "occupancy_pick", label: "Occupancy API", symbol: "triangle", glyph: "▲" },
 ] as const;
@@ -12,8 +14,9 @@ export type Contender = Omit<(typeof roles)[number], "label"> & { label: string;
 
 export function contenders(series: Series): Contender[] {
   return roles.flatMap((role) => {
-    const trial = series[role.key];
-    const label = role.key === "best" && series.concluded_at === null ? "Best so far" : role.label;
+    const { served } = series;
+    const trial = role.key === "served" ? !served?.is_winner && served?.trial : series[role.key];
+    const label = role.key === "best" ? capitalized(series.text.best) : role.label;
     return trial ? [{ ...role, label, trial }] : [];
   });
 }

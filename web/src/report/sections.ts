@@ -8,7 +8,7 @@ import { Counters, Roofline } from "./counters";
 import { HeatMap } from "./heat_map";
 import { Importance } from "./importance";
 import { TimeAgainstOccupancy } from "./occupancy";
-import { Pinned } from "./pins";
+import { Pins } from "./pins";
 import type { SectionProps } from "./section";
 import { TrialTable } from "./trial_table";
 import { Trust } from "./trust";
@@ -16,8 +16,8 @@ import { Verdict } from "./verdict";
 
 /** In the order of a reader's questions: what won, why, can it be trusted, how to use it. */
 export const sections: ComponentType<SectionProps>[] = [
-  Pinned,
   Verdict,
+  Pins,
   Counters,
   Roofline,
   HeatMap,

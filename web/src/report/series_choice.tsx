@@ -10,19 +10,12 @@ interface Facet {
   name?: (series: Series) => string;
 }
 
+// The device comes first, so that one with only imported results is not hidden behind a version.
 const facets: Facet[] = [
-  {
-    label: "Version",
-    key: ({ version }) => version,
-    name: ({ version, current }) => format.version(version) + (current ? " (current)" : ""),
-  },
-  {
-    label: "Device",
-    key: ({ device }) => device.key,
-    name: ({ device }) => format.device(device),
-  },
+  { label: "Device", key: ({ device }) => device.key, name: ({ text }) => text.device },
+  { label: "Version", key: ({ version }) => version, name: ({ text }) => text.version },
   { label: "Size", key: ({ size }) => format.size(size) },
-  { label: "Timing", key: format.timing },
+  { label: "Timing", key: ({ text }) => text.timing },
 ];
 
 export function SeriesChoice({ all, shown }: { all: Series[]; shown: Series }) {

@@ -1,17 +1,18 @@
 import type { ComponentChildren } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { setQuery } from "../address";
 import { Card, Table } from "../components/card";
 import { Choice, Field, type Option } from "../components/controls";
+import { Disclosure, openRows } from "../components/disclosure";
 import { Problem } from "../components/states";
 import * as format from "../format";
-import { type Analysis, type Cell, cell, configOf } from "./document";
-import { PinButtons } from "./pins";
+import { type Analysis, type Cell, type Trial, cell, configOf, same } from "./document";
+import { PinButtons, canPin } from "./pins";
 import { contenders } from "./roles";
-import { savedReports } from "./saved";
 import type { SectionProps } from "./section";
 import { Status } from "./status";
-import { type NamedColumn, filterTrials, firstTrials, sortKeys } from "./trial_order";
+import { type NamedColumn, byteUnits, filterTrials, shareUnits, timeUnits } from "./trial_filter";
+import { firstTrials, sortKeys } from "./trial_order";
 
 const pageLength = 20;
 
@@ -19,11 +20,12 @@ interface Shown extends NamedColumn {
   /** Its name in the address, where a parameter must not be taken for a column of that name. */
   key: string;
   heading: ComponentChildren;
-  show: (value: number | string) => ComponentChildren;
+  /** `worded` is the trial as the server has worded it, if the report names it elsewhere too. */
+  show: (value: number | string, trial: number, worded?: Trial) => ComponentChildren;
   isText?: boolean;
 }
 
-function shownColumns({ trials, series }: Analysis): Shown[] {
+function allColumns({ trials, series }: Analysis): Shown[] {
   const best = series.best?.time_us ?? 1;
   const column = (name: keyof typeof trials.columns, heading: string, show: Shown["show"]) => ({
     ...trials.columns[name],
@@ -33,30 +35,39 @@ function shownColumns({ trials, series }: Analysis): Shown[] {
     show,
   });
   const bytes = (value: Cell) => format.bytes(Number(value));
-  const time = (us: Cell) => (
+  const time: Shown["show"] = (us, trial, worded) => (
     <>
-      {format.time(Number(us))} <small class="slowdown">{format.ratio(Number(us) / best)}</small>
+      {worded ? format.typeset(worded.text.time) : format.time(Number(us))}{" "}
+      <small class="slowdown">
+        {cell(trials.columns.tied, trial)
+          ? "tie"
+          : format.ratio((worded?.time_us ?? Number(us)) / best)}
+      </small>
     </>
   );
+  const { values: shares, texts } = trials.columns.occupancy;
   const order = Array.from({ length: trials.count }, (_, i) => i + 1);
-  const all: Shown[] = [
+  // Time and status come first, since any number of parameters may follow.
+  return [
     { key: "trial", name: "trial", heading: "#", values: order, show: String },
+    { ...column("time_us", "Time", time), units: timeUnits },
+    { ...column("status", "Status", (name) => <Status name={String(name)} />), isText: true },
     ...trials.config.map((parameter) => ({
       ...parameter,
       key: `config.${parameter.name}`,
       heading: <code>{parameter.name}</code>,
       show: String,
     })),
-    column("time_us", "Time", time),
-    { ...column("status", "Status", (name) => <Status name={String(name)} />), isText: true },
     column("registers", "Registers", String),
-    column("spill_bytes", "Spills", bytes),
-    column("shared_bytes", "Shared", bytes),
-    column("occupancy", "Occupancy", (share) => format.percent(Number(share))),
+    { ...column("spill_bytes", "Spills", bytes), units: byteUnits, otherwise: 0 },
+    { ...column("shared_bytes", "Shared", bytes), units: byteUnits, otherwise: 0 },
+    {
+      ...column("occupancy", "Occupancy", (share) => texts?.[shares.indexOf(share)]),
+      units: shareUnits,
+    },
     { ...column("limiter", "Limiter", (names) => format.words(String(names))), isText: true },
     { ...column("reason", "Reason", (text) => <span class="clipped">{text}</span>), isText: true },
   ];
-  return all.filter(({ values }) => values.some((value) => value !== null));
 }
 
 function SortHeading({ column, sort }: { column: Shown; sort: string }) {
@@ -71,7 +82,13 @@ function SortHeading({ column, sort }: { column: Shown; sort: string }) {
   );
 }
 
-function Details({ analysis, trial }: { analysis: Analysis; trial: number }) {
+interface RowProps {
+  section: SectionProps;
+  trial: number;
+}
+
+function Details({ section, trial, worded }: RowProps & { worded?: Trial }) {
+  const { analysis } = section;
   const { columns } = analysis.trials;
   const [block, grid, low, high, reason] = [
     columns.block,
@@ -87,62 +104,55 @@ function Details({ analysis, trial }: { analysis: Analysis; trial: number }) {
         {grid && <span>Grid {grid}</span>}
         {low && (
           <span>
-            95% interval {format.time(Number(low))} to {format.time(Number(high))}
+            95% interval{" "}
+            {worded?.text.interval
+              ? format.typeset(worded.text.interval)
+              : `${format.time(Number(low))} to ${format.time(Number(high))}`}
           </span>
         )}
       </p>
-      {cell(columns.time_us, trial) !== null && (
-        <PinButtons config={configOf(analysis.trials, trial)} />
+      {canPin(section) && cell(columns.time_us, trial) !== null && (
+        <PinButtons section={section} config={configOf(analysis.trials, trial)} />
       )}
       {reason && <pre tabIndex={0}>{reason}</pre>}
     </div>
   );
 }
 
-function Row({
-  analysis,
-  columns,
-  trial,
-}: {
-  analysis: Analysis;
-  columns: Shown[];
-  trial: number;
-}) {
-  const [open, setOpen] = useState(false);
+function Row({ section, trial, columns }: RowProps & { columns: Shown[] }) {
+  const { analysis, query } = section;
   const config = configOf(analysis.trials, trial);
-  const roles = contenders(analysis.series).filter((each) =>
-    Object.entries(each.trial.config).every(([name, value]) => config[name] === value),
+  const roles = contenders(analysis.series).filter((each) => same(each.trial.config, config));
+  const worded = roles[0]?.trial ?? analysis.ties.find((each) => same(each.config, config));
+  const isPinned = analysis.pins.some(
+    (pin) =>
+      same(pin.config, config) && same(pin.size ?? analysis.series.size, analysis.series.size),
   );
   return (
     <>
       <tr>
         <td class="gutter">
-          <button
-            class="disclosure"
-            aria-expanded={open}
-            aria-label={`Details of trial ${trial + 1}`}
-            onClick={() => setOpen(!open)}
-          />
+          <Disclosure row={trial + 1} query={query} label={`Details of trial ${trial + 1}`} />
           {roles.map(({ key, label, glyph }) => (
             <span key={key} class={key} role="img" aria-label={label} title={label}>
               {glyph}
             </span>
           ))}
-          {roles.length === 0 && !!cell(analysis.trials.columns.tied, trial) && <small>tie</small>}
+          {isPinned && <small> pinned</small>}
         </td>
         {columns.map((column) => {
           const value = cell(column, trial);
           return (
             <td key={column.key} class={column.isText ? undefined : "number"}>
-              {value !== null && column.show(value)}
+              {value !== null && column.show(value, trial, worded)}
             </td>
           );
         })}
       </tr>
-      {open && (
+      {openRows(query).includes(trial + 1) && (
         <tr class="opened">
           <td colSpan={columns.length + 1}>
-            <Details analysis={analysis} trial={trial} />
+            <Details section={section} trial={trial} worded={worded} />
           </td>
         </tr>
       )}
@@ -197,11 +207,18 @@ function usePage(
   }, [rows, sort, page]);
 }
 
-export function TrialTable({ analysis, query }: SectionProps) {
-  const columns = useMemo(() => shownColumns(analysis), [analysis]);
-  const [filter, status] = [query.get("filter") ?? "", query.get("status") ?? ""];
+export function TrialTable(section: SectionProps) {
+  const { analysis, query } = section;
+  const all = useMemo(() => allColumns(analysis), [analysis]);
+  const columns = useMemo(
+    () => all.filter(({ values }) => values.some((value) => value !== null)),
+    [all],
+  );
+  const filter = query.get("filter") ?? "";
+  const status =
+    Object.keys(analysis.status_counts).find((name) => name === query.get("status")) ?? "";
   const sort = query.get("sort") ?? "time_us";
-  const { rows, error } = useChosen(analysis, columns, filter, status);
+  const { rows, error } = useChosen(analysis, all, filter, status);
   const asked = Math.floor(Number(query.get("page"))) || 1;
   const page = Math.max(0, Math.min(asked, Math.ceil(rows.length / pageLength)) - 1);
   const shown = usePage(analysis, columns, rows, sort, page);
@@ -214,7 +231,7 @@ export function TrialTable({ analysis, query }: SectionProps) {
       <Field label="Filter">
         <input
           type="search"
-          placeholder="time_us<50 registers>=64"
+          placeholder="time<1ms registers>=64"
           value={filter}
           onInput={(e) => setQuery({ filter: e.currentTarget.value, page: null })}
         />
@@ -230,7 +247,7 @@ export function TrialTable({ analysis, query }: SectionProps) {
   return (
     <Card
       title="All trials"
-      note={`Open a row for its launch and its log${savedReports ? "" : ", or to pin it"}.`}
+      note={`Open a row for its launch and its log${canPin(section) ? ", or to pin it" : ""}.`}
       controls={controls}
       wide
     >
@@ -246,7 +263,7 @@ export function TrialTable({ analysis, query }: SectionProps) {
         </thead>
         <tbody class="dense">
           {shown.map((trial) => (
-            <Row key={trial} analysis={analysis} columns={columns} trial={trial} />
+            <Row key={trial} section={section} columns={columns} trial={trial} />
           ))}
         </tbody>
       </Table>

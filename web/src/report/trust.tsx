@@ -1,6 +1,6 @@
 import { Card } from "../components/card";
 import { Remarks } from "../components/remarks";
-import { plural } from "../format";
+import { plural, typeset } from "../format";
 import type { SectionProps } from "./section";
 
 export function Trust({ analysis: { trust } }: SectionProps) {
@@ -8,7 +8,7 @@ export function Trust({ analysis: { trust } }: SectionProps) {
   if (trust.length === 0) return null;
   return (
     <Card title="Can it be trusted?" note={warnings ? plural(warnings, "warning") : "No warnings"}>
-      <Remarks items={trust} />
+      <Remarks items={trust.map((flag) => ({ ...flag, text: typeset(flag.text) }))} />
     </Card>
   );
 }

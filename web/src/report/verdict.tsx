@@ -1,24 +1,21 @@
 // What won, and by how much.
+import { setQuery } from "../address";
 import { Card, Headings, Table } from "../components/card";
 import { ConfigChips, Figure } from "../components/figures";
+import { type Remark, Remarks } from "../components/remarks";
 import * as format from "../format";
-import type { Gain, Trial } from "./document";
+import type { Analysis, Gain, Trial } from "./document";
 import { type Contender, Role, contenders } from "./roles";
 import type { SectionProps } from "./section";
 import { Status } from "./status";
 
-function interval({ low_us, high_us, samples }: Trial): string {
-  return samples > 1 && low_us ? `${format.time(low_us)} to ${format.time(high_us)}` : "";
-}
+const interval = ({ text }: Trial) => format.typeset(text.interval);
 
-function GainFigure({ label, gain, same }: { label: string; gain: Gain | null; same: boolean }) {
+function GainFigure({ label, gain }: { label: string; gain: Gain | null }) {
   if (!gain) return null;
-  const range = `${format.ratio(gain.low)} to ${format.ratio(gain.high)}`;
-  const detail =
-    gain.significant === null ? "no interval" : gain.significant ? range : `a tie: ${range}`;
   return (
-    <Figure label={label} value={format.ratio(gain.ratio)}>
-      {same ? "it is the same config" : detail}
+    <Figure label={label} value={format.typeset(gain.text.value)}>
+      {format.typeset(gain.text.range)}
     </Figure>
   );
 }
@@ -65,7 +62,7 @@ function Contenders({ all, best }: { all: Contender[]; best: Trial }) {
               <th scope="row">
                 <Role of={each} />
               </th>
-              <td class="number">{format.time(trial.time_us)}</td>
+              <td class="number">{format.typeset(trial.text.time) || format.absent}</td>
               <td>
                 <TimeBar of={each} longest={longest} />
                 <small>{interval(trial)}</small>
@@ -76,7 +73,7 @@ function Contenders({ all, best }: { all: Contender[]; best: Trial }) {
               {launched && <td class="number">{format.dimensions(trial.launch.block)}</td>}
               {launched && <td class="number">{format.dimensions(trial.launch.grid)}</td>}
               {hasRegisters && <td class="number">{trial.resources.registers}</td>}
-              {hasOccupancy && <td class="number">{format.percent(trial.occupancy)}</td>}
+              {hasOccupancy && <td class="number">{trial.text.occupancy}</td>}
             </tr>
           );
         })}
@@ -85,21 +82,38 @@ function Contenders({ all, best }: { all: Contender[]; best: Trial }) {
   );
 }
 
-function Ties({ analysis: { ties }, best }: SectionProps & { best: Trial }) {
+function Ties({ analysis: { ties }, query, best }: SectionProps & { best: Trial }) {
   if (ties.length === 0) return null;
   return (
-    <details>
+    <details
+      open={query.has("ties")}
+      onToggle={(e) => setQuery({ ties: e.currentTarget.open ? "open" : null })}
+    >
       <summary>{format.plural(ties.length, "other config")} tied with the winner</summary>
       <ul class="ties">
         {ties.map((trial, i) => (
           <li key={i}>
-            <span class="number">{format.time(trial.time_us)}</span>
+            <span class="number">{format.typeset(trial.text.time)}</span>
             <ConfigChips config={trial.config} beside={best.config} />
           </li>
         ))}
       </ul>
     </details>
   );
+}
+
+function Caveats({ analysis: { series, slower_winner } }: { analysis: Analysis }) {
+  const { served, concluded_at } = series;
+  const items: Remark[] = [];
+  if (served) {
+    const isExpected = concluded_at === null || (served.pinned && !served.winner_excluded);
+    items.push({
+      level: served.is_winner ? "ok" : isExpected ? "note" : "warning",
+      text: served.text,
+    });
+  }
+  if (slower_winner) items.push({ level: "note", text: format.typeset(slower_winner) });
+  return items.length > 0 ? <Remarks items={items} /> : null;
 }
 
 export function Verdict(props: SectionProps) {
@@ -113,31 +127,19 @@ export function Verdict(props: SectionProps) {
     );
   }
   const failed = trials.count - (status_counts.ok ?? 0) - (status_counts.pruned ?? 0);
-  const isBest = (trial: Trial | null) =>
-    format.assignments(trial?.config ?? {}) === format.assignments(best.config);
   return (
     <section class="card wide" aria-label="Result">
       <dl class="figures">
-        <Figure
-          label={series.concluded_at === null ? "Best so far" : "Winner"}
-          value={format.time(best.time_us)}
-        >
+        <Figure label={format.capitalized(series.text.best)} value={format.typeset(best.text.time)}>
           {interval(best) || "no interval"}
         </Figure>
-        <GainFigure
-          label="Gain over the default"
-          gain={series.gain_over_default}
-          same={isBest(series.default)}
-        />
-        <GainFigure
-          label="Gain over the occupancy API"
-          gain={series.gain_over_occupancy_pick}
-          same={isBest(series.occupancy_pick)}
-        />
+        <GainFigure label="Gain over the default" gain={series.gain_over_default} />
+        <GainFigure label="Gain over the occupancy API" gain={series.gain_over_occupancy_pick} />
         <Figure label="Configs tried" value={format.count(trials.count)}>
           {failed ? format.count(failed) : "none"} failed
         </Figure>
       </dl>
+      <Caveats analysis={props.analysis} />
       <Contenders all={contenders(series)} best={best} />
       <Ties {...props} best={best} />
     </section>

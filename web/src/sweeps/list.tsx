@@ -1,140 +1,144 @@
-// Sweeps that are under way, and those that have ended.
-import { Fragment } from "preact";
-import { link } from "../address";
+// The sweeps that are running, those that wait, and those that have ended.
+import { type ComponentChildren, Fragment } from "preact";
+import { link, queryText } from "../address";
 import { Card, Headings, Table } from "../components/card";
-import { Badge, ConfigChips, Figure, type Tone } from "../components/figures";
-import { Problem } from "../components/states";
-import { call, useAction } from "../daemon";
+import { Pages } from "../components/pages";
+import { Loaded } from "../components/states";
+import { call, useAnswer } from "../daemon";
 import * as format from "../format";
-import type { Device, Progress, Sweep } from "./sweep";
+import { State, SweepAction, deviceName, sizesText, took } from "./parts";
+import { type Device, type Sweep, useDevices } from "./sweep";
+import { UnderWay } from "./under_way";
 
-const tones: Partial<Record<Sweep["state"], Tone>> = {
-  running: "accent",
-  done: "good",
-  failed: "bad",
-};
+const pageLength = 25;
 
-function State({ sweep: { state } }: { sweep: Sweep }) {
-  return <Badge tone={tones[state] ?? "plain"}>{state}</Badge>;
+interface Page {
+  sweeps: Sweep[];
+  next: number | null;
 }
 
-function deviceName({ device_key }: Sweep, devices: Device[]): string {
-  const device = devices.find(({ key }) => key === device_key);
-  return device ? format.device(device) : device_key;
-}
-
-function reportLink({ kernel, device_key, request, progress }: Sweep): string {
-  const size = progress?.size ?? request.sizes[0] ?? {};
-  return link(["kernels", kernel], { device: device_key, size: format.assignments(size) });
-}
-
-function sizesText({ request: { sizes } }: Sweep): string {
-  if (sizes.length > 1) return format.plural(sizes.length, "size");
-  return sizes[0] ? format.size(sizes[0]) : "the spec's size";
-}
-
-function Figures({ progress }: { progress: Progress }) {
-  const { phase, size, size_index, size_count, tried, planned, seconds_left, best } = progress;
-  const where = size_count > 1 ? ` (size ${size_index + 1} of ${size_count})` : "";
-  return (
-    <>
-      <progress aria-label="Configs tried" max={Math.max(1, planned)} value={tried} />
-      <dl class="figures">
-        <Figure label="Best so far" value={format.time(best?.time_us)}>
-          {best && <ConfigChips config={best.config} />}
-        </Figure>
-        <Figure label="Configs tried" value={format.count(tried)}>
-          of at most {format.count(planned)}
-        </Figure>
-        <Figure
-          label="Time left"
-          value={seconds_left === null ? format.absent : format.duration(seconds_left)}
-        >
-          {phase} at {format.size(size) + where}
-        </Figure>
-      </dl>
-    </>
-  );
-}
-
-interface UnderWayProps {
-  sweep: Sweep;
+interface ListProps {
+  page: Page;
   devices: Device[];
-  onCancelled: () => void;
+  query: URLSearchParams;
 }
 
-export function UnderWay({ sweep, devices, onCancelled }: UnderWayProps) {
-  const { error, run } = useAction();
-  const { progress } = sweep;
-  const cancel = () => run(() => call("DELETE", `sweeps/${sweep.id}`).then(onCancelled));
-  const note = (
-    <>
-      {deviceName(sweep, devices)} · {sizesText(sweep)} <State sweep={sweep} />
-    </>
-  );
-  const controls = (
-    <>
-      {progress?.best && (
-        <a class="button" href={reportLink(sweep)}>
-          Report so far
-        </a>
-      )}
-      <button disabled={sweep.state === "cancelling"} onClick={cancel}>
-        Cancel
-      </button>
-    </>
-  );
+function FirstCells({ sweep, devices }: { sweep: Sweep; devices: Device[] }) {
+  const id = String(sweep.id);
   return (
-    <Card title={`Sweep ${sweep.id}: ${sweep.kernel}`} note={note} controls={controls}>
-      <Problem error={error} />
-      {progress?.phase === "waiting" ? (
-        <p class="muted">Another process is timing on this device; the sweep goes on after it.</p>
-      ) : (
-        progress && <Figures progress={progress} />
-      )}
+    <>
+      <td>
+        <a href={link(["sweeps", id])} aria-label={`Sweep ${id}`}>
+          {id}
+        </a>
+      </td>
+      <th scope="row" class="name">
+        <a href={link(["sweeps", id, "report"])}>{sweep.kernel}</a>
+      </th>
+      <td class="name">
+        {sizesText(sweep)}
+        <small class="line">{deviceName(sweep, devices)}</small>
+      </td>
+    </>
+  );
+}
+
+function Waiting({ page: { sweeps, next }, devices, query }: ListProps) {
+  if (sweeps.length === 0 && !query.has("waiting")) return null;
+  return (
+    <Card
+      title="Waiting"
+      note="The latest is listed first. The highest priority starts first, and then the oldest."
+    >
+      <Table label="Waiting sweeps">
+        <Headings names={["#", "Kernel", "Size and device", ">Priority", ""]} />
+        <tbody>
+          {sweeps.map((sweep) => (
+            <tr key={sweep.id}>
+              <FirstCells sweep={sweep} devices={devices} />
+              <td class="number">
+                {sweep.origin === "user" ? sweep.priority : format.words(sweep.origin)}
+              </td>
+              <td class="number">
+                <SweepAction sweep={sweep} small />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+      <Pages name="waiting" query={query} next={next} />
     </Card>
   );
 }
 
-export function Ended({ sweeps, devices }: { sweeps: Sweep[]; devices: Device[] }) {
-  if (sweeps.length === 0) return null;
-  const rows = sweeps.map((sweep) => {
-    const { id, kernel, started_at, finished_at, error } = sweep;
-    return (
-      <Fragment key={id}>
-        <tr>
-          <td class="muted">{id}</td>
-          <th scope="row">{started_at ? <a href={reportLink(sweep)}>{kernel}</a> : kernel}</th>
-          <td class="wraps">
-            {sizesText(sweep)}
-            <small class="clipped">{deviceName(sweep, devices)}</small>
-          </td>
-          <td class="muted">{finished_at && format.date(finished_at)}</td>
-          <td class="number">
-            {started_at && finished_at ? format.duration(finished_at - started_at) : format.absent}
-          </td>
-          <td>
-            <State sweep={sweep} />
+function Ended({ page: { sweeps, next }, devices, query }: ListProps) {
+  if (sweeps.length === 0 && !query.has("ended")) return null;
+  const rows = sweeps.map((sweep) => (
+    <Fragment key={sweep.id}>
+      <tr>
+        <FirstCells sweep={sweep} devices={devices} />
+        <td class="muted">{sweep.finished_at && format.date(sweep.finished_at)}</td>
+        <td class="number">{took(sweep)}</td>
+        <td>
+          <State sweep={sweep} />
+        </td>
+        <td class="number">
+          <SweepAction sweep={sweep} small />
+        </td>
+      </tr>
+      {sweep.error && (
+        <tr class="opened">
+          <td colSpan={7}>
+            <div class="trial-details">
+              <pre tabIndex={0}>{sweep.error}</pre>
+            </div>
           </td>
         </tr>
-        {error && (
-          <tr class="opened">
-            <td colSpan={6}>
-              <div class="trial-details">
-                <pre tabIndex={0}>{error}</pre>
-              </div>
-            </td>
-          </tr>
-        )}
-      </Fragment>
-    );
-  });
+      )}
+    </Fragment>
+  ));
   return (
-    <Card title="Ended" note="Starting a cancelled sweep again resumes it.">
+    <Card title="Ended">
       <Table label="Ended sweeps">
-        <Headings names={["#", "Kernel", "Size and device", "Ended", ">Took", "State"]} />
+        <Headings names={["#", "Kernel", "Size and device", "Ended", ">Took", "State", ""]} />
         <tbody>{rows}</tbody>
       </Table>
+      <Pages name="ended" query={query} next={next} />
     </Card>
   );
+}
+
+interface SweepListsProps {
+  query: URLSearchParams;
+  /** Shown while there has never been a sweep. */
+  ifNone: ComponentChildren;
+}
+
+export function SweepLists({ query, ifNone }: SweepListsProps) {
+  const devices = useDevices();
+  const [waitingAfter, endedAfter] = [query.get("waiting"), query.get("ended")];
+  function load(signal: AbortSignal) {
+    const list = (state: string, limit: number, after: string | null) =>
+      call<Page>("GET", `sweeps${queryText({ state, limit, after })}`, undefined, signal);
+    return Promise.all([
+      list("running,cancelling", 1000, null),
+      list("queued", pageLength, waitingAfter),
+      list("done,failed,cancelled", pageLength, endedAfter),
+    ]);
+  }
+  const answer = useAnswer(load, [waitingAfter, endedAfter], true);
+  function lists([running, waiting, ended]: [Page, Page, Page]) {
+    const isEmpty = [running, waiting, ended].every(({ sweeps }) => sweeps.length === 0);
+    if (isEmpty && !waitingAfter && !endedAfter) return ifNone;
+    return (
+      <>
+        {running.sweeps.toReversed().map((sweep) => (
+          <UnderWay key={sweep.id} sweep={sweep} devices={devices} />
+        ))}
+        <Waiting page={waiting} devices={devices} query={query} />
+        <Ended page={ended} devices={devices} query={query} />
+      </>
+    );
+  }
+  return <Loaded answer={answer}>{lists}</Loaded>;
 }

@@ -1,18 +1,13 @@
 // The form that queues a sweep. Its inputs are in the address, so other views can fill it in.
+import { useEffect } from "preact/hooks";
 import { setQuery } from "../address";
+import { ActionButton } from "../components/action_button";
 import { Card } from "../components/card";
 import { Choice, Field, type Option } from "../components/controls";
 import { Problem } from "../components/states";
 import { call, useAction } from "../daemon";
 import * as format from "../format";
-import type { Device } from "./sweep";
-
-interface StartProps {
-  kernels: string[];
-  devices: Device[];
-  query: URLSearchParams;
-  onQueued: () => void;
-}
+import { type Device, useDevices } from "./sweep";
 
 const strategies: Option[] = [
   ["guided", "Guided search"],
@@ -26,17 +21,28 @@ function deviceOptions(devices: Device[], asked: string): Option[] {
   return [["", "The default device"], ...classes];
 }
 
-export function Start({ kernels, devices, query, onQueued }: StartProps) {
-  const { busy, error, run } = useAction();
+export function Start({ kernels, query }: { kernels: string[]; query: URLSearchParams }) {
+  const devices = useDevices();
+  const { error, run } = useAction();
   const text = (name: string) => query.get(name) ?? "";
   const number = (name: string) => (text(name) ? Number(text(name)) : null);
-  const kernel = kernels.find((name) => name === text("kernel")) ?? kernels[0] ?? "";
-  const strategy = text("strategy") || "guided";
+  const kernel = text("kernel") || (kernels[0] ?? "");
+  const isKnown = kernels.includes(kernel);
+  const kernelOptions = kernels.map((name): Option => [name, name]);
+  if (!isKnown) kernelOptions.unshift([kernel, `${kernel} (not registered)`]);
+  // Once it is in the address, a newly registered kernel cannot take its place.
+  useEffect(() => setQuery({ kernel }), [text("kernel") === ""]);
+  const strategy = strategies.find(([name]) => name === text("strategy"))?.[0] ?? "guided";
+  const isLimited = strategy !== "exhaustive";
   const bound = (name: string) => ({
     value: text(name),
     onInput: (event: { currentTarget: HTMLInputElement }) =>
       setQuery({ [name]: event.currentTarget.value }),
   });
+  const limit = (name: string, placeholder: string) =>
+    isLimited
+      ? { placeholder, ...bound(name) }
+      : { placeholder: "no limit", value: "", disabled: true };
 
   function submit(event: Event) {
     event.preventDefault();
@@ -47,10 +53,9 @@ export function Start({ kernels, devices, query, onQueued }: StartProps) {
       sizes: text("sizes")
         .split(";")
         .filter((size) => size.trim()),
-      budget: number("budget"),
-      time_s: number("time"),
+      ...(isLimited && { budget: number("budget"), time_s: number("time") }),
     };
-    if (!busy) run(() => call("POST", "sweeps", request).then(onQueued));
+    run(() => call("POST", "sweeps", request));
   }
 
   return (
@@ -59,7 +64,7 @@ export function Start({ kernels, devices, query, onQueued }: StartProps) {
         <Choice
           label="Kernel"
           value={kernel}
-          options={kernels.map((name): Option => [name, name])}
+          options={kernelOptions}
           onChange={(kernel) => setQuery({ kernel, sizes: null })}
         />
         <Choice
@@ -68,7 +73,7 @@ export function Start({ kernels, devices, query, onQueued }: StartProps) {
           options={deviceOptions(devices, text("device"))}
           onChange={(device) => setQuery({ device })}
         />
-        <Field label="Sizes" hint="such as nx=64,ny=64; nx=512">
+        <Field label="Sizes" hint="such as nx=64,ny=64; nx=1e3..1e5">
           <input type="text" placeholder="the spec's" spellcheck={false} {...bound("sizes")} />
         </Field>
         <Choice
@@ -79,15 +84,21 @@ export function Start({ kernels, devices, query, onQueued }: StartProps) {
         />
         <div class="fields">
           <Field label="Budget" hint="configs">
-            <input type="number" min={1} placeholder="automatic" {...bound("budget")} />
+            <input type="number" min={1} {...limit("budget", "automatic")} />
           </Field>
           <Field label="Time" hint="seconds">
-            <input type="number" min={1} placeholder="no limit" {...bound("time")} />
+            <input type="number" min={1} {...limit("time", "no limit")} />
           </Field>
         </div>
-        <Problem error={error} />
+        <Problem
+          error={
+            isKnown ? error : new Error(`No kernel called "${kernel}" is registered with a spec.`)
+          }
+        />
         <div class="actions">
-          <button class="primary">Start</button>
+          <ActionButton class="primary" disabled={!isKnown}>
+            Start
+          </ActionButton>
         </div>
       </form>
     </Card>

@@ -1,5 +1,6 @@
 // A sweep in the daemon's queue, as /v1/openapi.json describes it.
-import type { Size, Trial } from "../report/document";
+import { useGet } from "../daemon";
+import type { Config, Size } from "../report/document";
 
 export interface Progress {
   phase: string;
@@ -9,7 +10,8 @@ export interface Progress {
   tried: number;
   planned: number;
   seconds_left: number | null;
-  best: Trial | null;
+  best: { config: Config; time_us: number } | null;
+  notes: string[];
 }
 
 export interface Sweep {
@@ -18,7 +20,8 @@ export interface Sweep {
   device_key: string;
   state: "queued" | "running" | "cancelling" | "done" | "failed" | "cancelled";
   origin: string;
-  request: { sizes: Size[]; budget: number | null; strategy: string };
+  priority: number;
+  request: { device: string; sizes: Size[]; budget: number | null; strategy: string };
   error: string;
   queued_at: number;
   started_at: number | null;
@@ -30,4 +33,9 @@ export interface Device {
   key: string;
   name: string;
   backend: string;
+}
+
+/** None until they are known, which can take the daemon seconds after its start. */
+export function useDevices(): Device[] {
+  return useGet<{ devices: Device[] }>("devices").value?.devices ?? [];
 }

@@ -1,19 +1,20 @@
-import { type Address, link, setQuery } from "../address";
+import { type Address, link, linkWith, setQuery } from "../address";
 import { Card, Headings, Table } from "../components/card";
-import { Badge, Bar } from "../components/figures";
+import { Badge, Bar, type Tone } from "../components/figures";
 import { NoKernels } from "../components/no_kernels";
 import { Empty, Loaded } from "../components/states";
 import { useGet } from "../daemon";
 import * as format from "../format";
 import type { Size } from "../report/document";
+import { SweepLists } from "../sweeps/list";
 
 interface TunedSize {
   series: number;
   size: Size;
   trial_count: number;
   concluded_at: number | null;
-  imported: boolean;
-  stale: string | null;
+  state: string;
+  why: string;
 }
 
 interface Coverage {
@@ -21,7 +22,7 @@ interface Coverage {
   name: string;
   backend: string;
   gain_over_default: number | null;
-  gain_over_occupancy_pick: number | null;
+  text: Record<"gain_over_default" | "gain_over_occupancy_pick", string | null>;
   sizes: TunedSize[];
   missed: { size: Size; count: number }[];
 }
@@ -37,67 +38,93 @@ interface Row {
   coverage: Coverage;
 }
 
-const sizesShown = 4;
-const extents = (size: Size) => Object.values(size).join("×") || "no size";
-
-function State({ sizes }: { sizes: TunedSize[] }) {
-  const stale = sizes.find((each) => each.stale)?.stale;
-  if (sizes.length === 0) return <Badge tone="plain">not tuned</Badge>;
-  if (sizes.every(({ imported }) => imported)) return <Badge tone="plain">imported</Badge>;
-  if (stale) {
-    return (
-      <Badge tone="warning" title={stale}>
-        stale
-      </Badge>
-    );
-  }
-  const finished = sizes.every(({ concluded_at }) => concluded_at !== null);
-  return <Badge tone={finished ? "good" : "accent"}>{finished ? "current" : "unfinished"}</Badge>;
+/** What the rows of the overview have in common. */
+interface Layout {
+  /** The gain that fills a bar. */
+  most: number;
+  allSizes: boolean;
 }
 
-function Sizes({ kernel, coverage: { sizes } }: Row) {
-  // The smallest and the largest say most about what is covered.
-  const hidden = sizes.length - sizesShown;
-  const chips = sizes.map(({ series, size }) => (
-    <a key={series} href={link(["kernels", kernel.name], { series })} title={format.size(size)}>
-      {extents(size)}
+const sizesShown = 4;
+const missesShown = 20;
+const tones: Record<string, Tone> = {
+  current: "good",
+  imported: "plain",
+  unfinished: "accent",
+  pinned: "accent",
+};
+
+/** A badge for each state of the sizes. `current` shows only if all of them are. */
+function States({ sizes }: { sizes: TunedSize[] }) {
+  if (sizes.length === 0) return <Badge tone="plain">not tuned</Badge>;
+  const states = new Set(sizes.map(({ state }) => state));
+  if (states.size > 1) states.delete("current");
+  const badges = [...states].map((state) => {
+    const these = sizes.filter((each) => each.state === state);
+    const title = these.map(({ size, why }) => why && `${format.size(size)}: ${why}`).join("\n");
+    return (
+      <Badge key={state} tone={tones[state] ?? "warning"} title={title.trim()}>
+        {state}
+        {these.length < sizes.length && `: ${these.length} of ${sizes.length}`}
+      </Badge>
+    );
+  });
+  return <span class="badges">{badges}</span>;
+}
+
+function Sizes({ kernel, coverage: { sizes }, allSizes }: Row & Layout) {
+  const chips = sizes.map(({ series, size, state, why }) => (
+    <a key={series} href={link(["kernels", kernel.name], { series })} title={why}>
+      {format.size(size)}
+      {state !== "current" && sizes.some((each) => each.state !== state) && (
+        <small> ({state})</small>
+      )}
     </a>
   ));
-  if (hidden > 1) chips.splice(sizesShown / 2, hidden, <small key="more">{hidden} more</small>);
+  // The smallest and the largest say most about what is covered.
+  const hidden = sizes.length - sizesShown;
+  if (hidden > 1 && !allSizes) {
+    chips.splice(
+      sizesShown / 2,
+      hidden,
+      <a key="more" href={linkWith({ sizes: "all" })}>
+        {hidden} more
+      </a>,
+    );
+  }
   return <span class="chips">{chips}</span>;
 }
 
-function KernelRow({ kernel, coverage, most }: Row & { most: number }) {
-  const { gain_over_default: gain, gain_over_occupancy_pick: overPick, sizes } = coverage;
+function KernelRow(props: Row & Layout) {
+  const { kernel, coverage, most } = props;
+  const { gain_over_default: gain, text, sizes } = coverage;
   const latest = Math.max(0, ...sizes.map(({ concluded_at }) => concluded_at ?? 0));
   const device = sizes.length > 0 ? coverage.key : null;
   return (
     <tr>
-      <th scope="row">
+      <th scope="row" class="name">
         <a href={link(["kernels", kernel.name], { device })}>{kernel.name}</a>
       </th>
       <td>
-        {gain !== null && (
-          <span class="with-bar">
-            <Bar share={Math.log(gain) / Math.log(most)} />
-            {format.ratio(gain)}
-          </span>
-        )}
+        <span class="with-bar">
+          {gain !== null && gain > 1 ? <Bar share={Math.log(gain) / Math.log(most)} /> : <span />}
+          {format.typeset(text.gain_over_default ?? format.absent)}
+        </span>
       </td>
-      <td class="number">{overPick === null ? format.absent : format.ratio(overPick)}</td>
+      <td class="number">{format.typeset(text.gain_over_occupancy_pick ?? format.absent)}</td>
       <td class="wraps">
-        <Sizes kernel={kernel} coverage={coverage} />
+        <Sizes {...props} />
       </td>
       <td class="number">{format.count(sizes.reduce((sum, each) => sum + each.trial_count, 0))}</td>
-      <td class="muted">{latest ? format.date(latest) : format.absent}</td>
+      <td class="muted breaks">{latest ? format.date(latest) : format.absent}</td>
       <td>
-        <State sizes={sizes} />
+        <States sizes={sizes} />
       </td>
     </tr>
   );
 }
 
-function Device({ rows, device, most }: { rows: Row[]; device: Coverage; most: number }) {
+function Device({ rows, device, ...layout }: { rows: Row[]; device: Coverage } & Layout) {
   return (
     <Card title={format.device(device)} note={<code>{device.key}</code>}>
       <Table label={`Kernels on ${format.device(device)}`}>
@@ -114,7 +141,7 @@ function Device({ rows, device, most }: { rows: Row[]; device: Coverage; most: n
         />
         <tbody>
           {rows.map((row) => (
-            <KernelRow key={row.kernel.name} {...row} most={most} />
+            <KernelRow key={row.kernel.name} {...row} {...layout} />
           ))}
         </tbody>
       </Table>
@@ -127,15 +154,17 @@ function Missed({ rows }: { rows: Row[] }) {
     .flatMap(({ kernel, coverage }) =>
       coverage.missed.map((miss) => ({ ...miss, kernel, coverage })),
     )
-    .sort((a, b) => b.count - a.count)
-    .slice(0, 20);
+    .sort((a, b) => b.count - a.count);
   if (misses.length === 0) return null;
   return (
-    <Card title="Missed sizes" note="Applications asked for these, and no sweep has covered them.">
+    <Card
+      title="Missed sizes"
+      note={`Applications asked for these, and no sweep has covered them. Up to ${missesShown} are listed, and up to 10 of one kernel.`}
+    >
       <Table label="Missed sizes">
         <Headings names={["Kernel", "Size", "Device", ">Asked", ""]} />
         <tbody>
-          {misses.map(({ kernel, coverage, size, count }, i) => {
+          {misses.slice(0, missesShown).map(({ kernel, coverage, size, count }, i) => {
             const sweep = {
               kernel: kernel.name,
               device: coverage.key,
@@ -143,7 +172,9 @@ function Missed({ rows }: { rows: Row[] }) {
             };
             return (
               <tr key={i}>
-                <th scope="row">{kernel.name}</th>
+                <th scope="row" class="name">
+                  {kernel.name}
+                </th>
                 <td>{format.size(size)}</td>
                 <td>{format.device(coverage)}</td>
                 <td class="number">{format.count(count)}</td>
@@ -174,8 +205,10 @@ function Unswept({ kernels }: { kernels: Kernel[] }) {
   );
 }
 
-function Kernels({ all, filter }: { all: Kernel[]; filter: string }) {
-  if (all.length === 0) return <NoKernels />;
+function Kernels({ all, query }: { all: Kernel[]; query: URLSearchParams }) {
+  // An uploaded kernel is registered only once its sweep has run a trial.
+  if (all.length === 0) return <SweepLists query={query} ifNone={<NoKernels />} />;
+  const filter = query.get("filter") ?? "";
   const kernels = all.filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase()));
   if (kernels.length === 0) return <Empty title="No kernel has that in its name" />;
   const rows = kernels.flatMap((kernel) =>
@@ -189,7 +222,7 @@ function Kernels({ all, filter }: { all: Kernel[]; filter: string }) {
   return (
     <>
       {groups.map((group) => (
-        <Device key={group.device.key} {...group} most={most} />
+        <Device key={group.device.key} {...group} most={most} allSizes={query.has("sizes")} />
       ))}
       <Missed rows={rows} />
       <Unswept kernels={kernels.filter(({ devices }) => devices.length === 0)} />
@@ -198,7 +231,7 @@ function Kernels({ all, filter }: { all: Kernel[]; filter: string }) {
 }
 
 export function Overview({ address: { query } }: { address: Address }) {
-  const answer = useGet<{ kernels: Kernel[] }>("overview", () => 3000);
+  const answer = useGet<{ kernels: Kernel[] }>("overview");
   const filter = query.get("filter") ?? "";
   return (
     <>
@@ -214,7 +247,7 @@ export function Overview({ address: { query } }: { address: Address }) {
           />
         )}
       </div>
-      <Loaded answer={answer}>{({ kernels }) => <Kernels all={kernels} filter={filter} />}</Loaded>
+      <Loaded answer={answer}>{({ kernels }) => <Kernels all={kernels} query={query} />}</Loaded>
     </>
   );
 }

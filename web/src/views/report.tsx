@@ -1,19 +1,20 @@
 import type { ComponentChildren } from "preact";
-import { type Address, link, queryText } from "../address";
+import { useEffect } from "preact/hooks";
+import { type Address, link, queryText, setQuery } from "../address";
 import { Badge } from "../components/figures";
 import { Empty, Loaded } from "../components/states";
 import { useGet } from "../daemon";
 import * as format from "../format";
-import type { Analysis, Report } from "../report/document";
-import { Pins } from "../report/pins";
+import { type Analysis, type Report, type Series, same } from "../report/document";
 import { canOpen, savedReports } from "../report/saved";
 import { sections } from "../report/sections";
+import { seriesLink } from "../report/series_cells";
 import { SeriesChoice } from "../report/series_choice";
 
 function Subject({ analysis: { series, trust } }: { analysis: Analysis }) {
-  const { device, size, concluded_at, imported_from, stale } = series;
+  const { size, concluded_at, imported_from, stale, text } = series;
   const facts = [
-    format.device(device),
+    text.device,
     format.size(size),
     concluded_at !== null && format.date(concluded_at),
   ];
@@ -27,6 +28,21 @@ function Subject({ analysis: { series, trust } }: { analysis: Analysis }) {
           {named || format.plural(warnings.length, "warning")}
         </Badge>
       )}
+    </p>
+  );
+}
+
+/** A link keeps its series, so after an edit it must lead on to the results of the new version. */
+function Superseded({ report, shown }: { report: Report; shown: Series }) {
+  if (shown.current || shown.timer === "imported") return null;
+  const current = report.series.filter((each) => each.current && canOpen(each.id));
+  const onDevice = current.filter(({ device }) => device.key === shown.device.key);
+  const successor =
+    onDevice.find(({ size }) => same(size, shown.size)) ?? onDevice[0] ?? current[0];
+  return (
+    <p class="problem warning" role="status">
+      <span>{shown.stale}</span>
+      {successor && <a href={seriesLink(successor.id)}>Go to the current version</a>}
     </p>
   );
 }
@@ -53,6 +69,7 @@ function ReportPage({ report, query, actions }: PageProps) {
           {actions}
         </div>
       </div>
+      {analysis && <Superseded report={report} shown={analysis.series} />}
       {analysis ? (
         <div class="cards" key={analysis.series.id}>
           {sections.map((Section, i) => (
@@ -73,7 +90,7 @@ function SweepLink({ report: { kernel, analysis } }: { report: Report }) {
   const series = analysis?.series;
   const query = {
     kernel: kernel.name,
-    device: series?.device.key,
+    device: series?.timer === "imported" ? null : series?.device.key,
     sizes: series && format.assignments(series.size),
   };
   return (
@@ -90,16 +107,17 @@ export function LiveReport({ address: { path, query } }: { address: Address }) {
   if (choice.series) choice.device = choice.size = choice.version = null;
   const answer = useGet<Report>(
     `kernels/${encodeURIComponent(path[1] ?? "")}/report${queryText(choice)}`,
-    // A sweep may be filling it. The larger it is, the less often it is fetched.
-    ({ analysis }) =>
-      analysis?.series.concluded_at ? undefined : 1500 + (analysis?.trials.count ?? 0),
   );
+  // What the other choices match changes with each sweep, so the address takes the series itself.
+  const shown = answer.loading || answer.error ? undefined : answer.value?.analysis?.series.id;
+  useEffect(() => {
+    if (shown && !choice.series)
+      setQuery({ series: shown, device: null, size: null, version: null });
+  }, [shown, choice.series]);
   return (
     <Loaded answer={answer}>
       {(report) => (
-        <Pins report={report}>
-          <ReportPage report={report} query={query} actions={<SweepLink report={report} />} />
-        </Pins>
+        <ReportPage report={report} query={query} actions={<SweepLink report={report} />} />
       )}
     </Loaded>
   );

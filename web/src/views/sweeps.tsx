@@ -1,66 +1,62 @@
-import type { Address } from "../address";
+import { type Address, link } from "../address";
 import { NoKernels } from "../components/no_kernels";
 import { Empty, Loaded } from "../components/states";
-import { call, useAnswer, useGet } from "../daemon";
-import { Ended, UnderWay } from "../sweeps/list";
+import { call, useAnswer } from "../daemon";
+import { SweepLists } from "../sweeps/list";
+import { OneSweep } from "../sweeps/one_sweep";
 import { Start } from "../sweeps/start";
-import type { Device, Sweep } from "../sweeps/sweep";
 
-interface Choices {
-  kernels: string[];
-  devices: Device[];
+interface KernelPage {
+  kernels: { name: string; has_spec: boolean }[];
+  next: string | null;
 }
 
-const isUnderWay = ({ finished_at }: Sweep) => finished_at === null;
-
-async function loadChoices(signal: AbortSignal): Promise<Choices> {
-  const [{ kernels }, { devices }] = await Promise.all([
-    call<{ kernels: { name: string; has_spec: boolean }[] }>("GET", "overview", undefined, signal),
-    call<{ devices: Device[] }>("GET", "devices", undefined, signal),
-  ]);
-  return { kernels: kernels.filter((each) => each.has_spec).map(({ name }) => name), devices };
+/** The names of all kernels that have a spec. */
+async function loadKernels(signal: AbortSignal): Promise<string[]> {
+  const names: string[] = [];
+  for (let after: string | null = ""; after !== null;) {
+    const path: string = `kernels?limit=1000&after=${encodeURIComponent(after)}`;
+    const { kernels, next } = await call<KernelPage>("GET", path, undefined, signal);
+    names.push(...kernels.filter(({ has_spec }) => has_spec).map(({ name }) => name));
+    after = next;
+  }
+  return names;
 }
 
-function Queue({ kernels, devices, query }: Choices & { query: URLSearchParams }) {
-  const answer = useGet<{ sweeps: Sweep[] }>("sweeps?limit=100", ({ sweeps }) =>
-    sweeps.some(isUnderWay) ? 400 : 3000,
+function Queue({ query }: { query: URLSearchParams }) {
+  const answer = useAnswer(loadKernels, [], true);
+  const noSweeps = (
+    <Empty title="No sweeps yet">
+      <p class="muted">Start one, and watch it here. It goes on if this page is closed.</p>
+    </Empty>
   );
-  const list = ({ sweeps }: { sweeps: Sweep[] }) =>
-    sweeps.length === 0 ? (
-      <Empty title="No sweeps yet">
-        <p class="muted">Start one, and watch it here. It goes on if this page is closed.</p>
-      </Empty>
-    ) : (
-      <>
-        {sweeps
-          .filter(isUnderWay)
-          .reverse()
-          .map((sweep) => (
-            <UnderWay key={sweep.id} sweep={sweep} devices={devices} onCancelled={answer.reload} />
-          ))}
-        <Ended sweeps={sweeps.filter((sweep) => !isUnderWay(sweep))} devices={devices} />
-      </>
-    );
   return (
-    <div class="sidebar">
-      <Start kernels={kernels} devices={devices} query={query} onQueued={answer.reload} />
-      <div class="stack">
-        <Loaded answer={answer}>{list}</Loaded>
-      </div>
-    </div>
+    <Loaded answer={answer}>
+      {(kernels) =>
+        kernels.length === 0 ? (
+          <SweepLists query={query} ifNone={<NoKernels />} />
+        ) : (
+          <div class="sidebar">
+            <Start kernels={kernels} query={query} />
+            <div class="stack">
+              <SweepLists query={query} ifNone={noSweeps} />
+            </div>
+          </div>
+        )
+      }
+    </Loaded>
   );
 }
 
-export function Sweeps({ address: { query } }: { address: Address }) {
-  const answer = useAnswer(loadChoices, [], ({ kernels }) => (kernels.length ? undefined : 2000));
+export function Sweeps({ address: { path, query } }: { address: Address }) {
+  const [, id, goal] = path;
   return (
     <>
-      <h1>Sweeps</h1>
-      <Loaded answer={answer}>
-        {(choices) =>
-          choices.kernels.length ? <Queue {...choices} query={query} /> : <NoKernels />
-        }
-      </Loaded>
+      <div class="title">
+        <h1>Sweeps</h1>
+        {id && <a href={link(["sweeps"])}>All sweeps</a>}
+      </div>
+      {id ? <OneSweep id={id} toReport={goal === "report"} /> : <Queue query={query} />}
     </>
   );
 }

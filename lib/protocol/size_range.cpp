@@ -1,4 +1,4 @@
-#include "options/size_range.hpp"
+#include "protocol/size_range.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "protocol/sweep_json.hpp"
 
-namespace warpfit::cli {
+namespace warpfit {
 namespace {
 
 std::vector<std::int64_t> steps_between(std::int64_t low, std::int64_t high) {
@@ -49,7 +49,8 @@ std::vector<Size> parse_size_range(std::string_view text) {
     std::vector<Size> sizes = {{}};
     for (const auto& [axis, low] : lowest) {
         if (highest.at(axis) < low) {
-            throw InputError(fmt::format("--size {}: the range of {} runs backwards", text, axis));
+            throw InputError(
+                fmt::format("size \"{}\": the range of {} runs backwards", text, axis));
         }
         std::vector<Size> longer;
         for (Size& size : sizes) {
@@ -61,10 +62,10 @@ std::vector<Size> parse_size_range(std::string_view text) {
         sizes = std::move(longer);
         if (sizes.size() > max_sweep_sizes) {
             throw InputError(
-                fmt::format("--size {}: a sweep takes at most {} sizes", text, max_sweep_sizes));
+                fmt::format("size \"{}\": a sweep takes at most {} sizes", text, max_sweep_sizes));
         }
     }
     return sizes;
 }
 
-}  // namespace warpfit::cli
+}  // namespace warpfit
