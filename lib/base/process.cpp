@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 
 #include "base/error.hpp"
@@ -44,12 +45,23 @@ int run_program(const std::vector<std::string>& words, const ProgramOptions& opt
             posix_spawn_file_actions_adddup2(&files, given, own);
         }
     }
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, options.stop.stop_possible() ? POSIX_SPAWN_SETPGROUP : 0);
     pid_t child = 0;
-    const int error = posix_spawnp(&child, words.at(0).c_str(), &files, nullptr,
+    const int error = posix_spawnp(&child, words.at(0).c_str(), &files, &attributes,
                                    pointers_to(arguments).data(), pointers_to(environment).data());
     posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
     if (error != 0) {
         throw NotFound(fmt::format("{}: cannot run: {}", words[0], std::strerror(error)));
+    }
+    {
+        // The child is reaped only after this, so its id cannot be another's when it is killed.
+        const std::stop_callback kill_group(options.stop, [child] { kill(-child, SIGKILL); });
+        for (siginfo_t ended{};
+             waitid(P_PID, child, &ended, WEXITED | WNOWAIT) < 0 && errno == EINTR;) {
+        }
     }
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {

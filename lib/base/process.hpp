@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,8 @@ struct ProgramOptions {
     int input = -1;                                ///< Its standard input, if not ours.
     int output = -1;                               ///< Its standard output, if not ours.
     int errors = -1;                               ///< Its standard error, if not ours.
+    /// If a stop is possible, it runs in a process group of its own, which the stop kills.
+    std::stop_token stop;
 };
 
 /// Runs a program from PATH, with no shell, and returns its exit status, or 128 plus the signal

@@ -52,7 +52,7 @@ struct FunctionFacts {
 /// error text, and has its results only if that is empty. Function 0 is the program's own.
 enum class Call : std::uint32_t {
     /// A Tolerance, and the names of the kernel's variables → whether the launch changes memory,
-    /// the variables' addresses, and the Allocations that it can reach.
+    /// the variables' Allocations, and those that it can reach.
     save,
     go_on,     ///< Lets the launch go ahead, and has no answer.
     load,      ///< A cubin → its function's number.

@@ -66,6 +66,14 @@ void add_records(ProgramLaunches& launches, const std::string& text) {
     }
 }
 
+ProgramLaunches read_launches(const std::filesystem::path& folder) {
+    ProgramLaunches launches;
+    for (const std::string& text : files_ending_in(folder, ".launches")) {
+        add_records(launches, text);
+    }
+    return launches;
+}
+
 std::vector<std::string> files_ending_in(const std::filesystem::path& folder,
                                          const std::string& extension) {
     std::vector<std::string> contents;

@@ -30,6 +30,9 @@ using ProgramLaunches = std::map<std::string, std::vector<LaunchGroup>>;
 /// where a shape belongs to the kernel above it. Throws InputError.
 void add_records(ProgramLaunches& launches, const std::string& text);
 
+/// What all processes recorded in a folder. Throws InputError.
+ProgramLaunches read_launches(const std::filesystem::path& folder);
+
 /// The contents of a folder's files that have this extension, in the order of their names.
 std::vector<std::string> files_ending_in(const std::filesystem::path& folder,
                                          const std::string& extension);

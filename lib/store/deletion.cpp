@@ -93,6 +93,7 @@ void remove_version(Database& database, const std::string& name, const std::stri
         database.execute("UPDATE series SET kernel_hash = NULL, owner = ? WHERE kernel_hash = ?",
                          claim.number(), hash);
         database.execute("DELETE FROM variants WHERE kernel_hash = ?", hash);
+        database.execute("DELETE FROM substitutes WHERE kernel_hash = ?", hash);
     }
 }
 

@@ -75,6 +75,7 @@ private:
         for (const merging::IncomingKernel& kernel : kernels_) {
             for (const KernelVersion& version : kernel.versions) {
                 merging::add_variants(merge_, version.hash);
+                merging::add_substitutes(merge_, version.hash);
                 merging::add_pins(merge_, kernel.name, version.hash, was_served_.at(version.hash));
             }
         }

@@ -318,6 +318,19 @@ CREATE TABLE version_changes (
 CREATE INDEX version_changes_by_kernel ON version_changes (kernel);
 )sql";
 
+constexpr const char* version_4 = R"sql(
+-- See substitutes.hpp.
+CREATE TABLE substitutes (
+    kernel_hash TEXT NOT NULL,
+    device_key TEXT NOT NULL,
+    config TEXT NOT NULL,
+    confirmed INTEGER NOT NULL,
+    stored_at_us INTEGER NOT NULL,
+    content BLOB NOT NULL,
+    UNIQUE (kernel_hash, device_key, config)
+);
+)sql";
+
 std::string_view bytes_of(sqlite3_value* value) {
     const auto* bytes = static_cast<const char*>(sqlite3_value_blob(value));
     return {bytes, static_cast<std::size_t>(sqlite3_value_bytes(value))};
@@ -348,7 +361,7 @@ void define_migration_functions(sqlite3* connection) {
 }
 
 std::span<const char* const> schema_migrations() {
-    static constexpr std::array scripts = {version_1, version_2, version_3};
+    static constexpr std::array scripts = {version_1, version_2, version_3, version_4};
     return scripts;
 }
 

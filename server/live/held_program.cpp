@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/process.hpp"
 #include "profile/records.hpp"
 
 namespace warpfit {
@@ -26,17 +25,6 @@ Descriptor listen_in(const std::filesystem::path& folder) {
     return listener;
 }
 
-int run_quietly(ProgramRun program, const std::filesystem::path& records) {
-    const Descriptor input(open(program.input_file.c_str(), O_RDONLY | O_CLOEXEC));
-    const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
-    program.variables["WARPFIT_TASK"] = "hold";
-    program.variables["WARPFIT_RECORDS"] = records;
-    return run_program(program.command, {.variables = program.variables,
-                                         .input = input.get(),
-                                         .output = nowhere.get(),
-                                         .errors = nowhere.get()});
-}
-
 }  // namespace
 
 wire::Shape shape_of(const Launch& launch) {
@@ -52,9 +40,11 @@ HeldProgram::HeldProgram(const LiveJob& job, const std::filesystem::path& folder
         throw MachineFault(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
     }
     ended_ = Descriptor(ends[0]);
-    std::packaged_task<int()> run([program = job.program, folder, running = ends[1]] {
+    std::packaged_task<int()> run([program = job.program, folder, running = ends[1]]() mutable {
         const Descriptor closed_at_the_end(running);
-        return run_quietly(program, folder);
+        program.variables["WARPFIT_TASK"] = "hold";
+        program.variables["WARPFIT_RECORDS"] = folder;
+        return run_quietly(program);
     });
     status_ = run.get_future();
     std::thread(std::move(run)).detach();

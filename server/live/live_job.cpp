@@ -1,8 +1,11 @@
 #include "live/live_job.hpp"
 
+#include <fcntl.h>
+
 #include <nlohmann/json.hpp>
 
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "protocol/core_json.hpp"
 #include "ptx/parser.hpp"
 
@@ -11,6 +14,16 @@ namespace warpfit {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramRun, command, folder, input_file, variables)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LiveJob, program, symbol, ptx, launch, constants, tolerance,
                                    uses_doubles)
+
+int run_quietly(const ProgramRun& program, const std::stop_token& stop) {
+    const Descriptor input(open(program.input_file.c_str(), O_RDONLY | O_CLOEXEC));
+    const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+    return run_program(program.command, {.variables = program.variables,
+                                         .input = input.get(),
+                                         .output = nowhere.get(),
+                                         .errors = nowhere.get(),
+                                         .stop = stop});
+}
 
 // CBOR, unlike JSON, carries arguments and paths that are not UTF-8.
 void write_live_job(const std::filesystem::path& file, const LiveJob& job) {

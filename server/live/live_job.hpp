@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@ struct ProgramRun {
     std::string input_file;                        ///< What it reads as its standard input.
     std::map<std::string, std::string> variables;  ///< Added to the environment.
 };
+
+/// Runs it in the current folder with its output discarded, and returns its exit status. `stop` is
+/// as in ProgramOptions.
+int run_quietly(const ProgramRun& program, const std::stop_token& stop = {});
 
 /// One launch of a program's kernel, to be tuned inside the running program. Every worker of the
 /// sweep reads it from a file, which lasts only as long as the sweep.

@@ -58,9 +58,9 @@ bool LiveRunner::save_launch() {
     wire::Message saved =
         program_.call(wire::Call::save, wire::Tolerance{job_.tolerance, job_.uses_doubles}, names);
     const bool changes_memory = saved.take<bool>();
-    const auto addresses = saved.take<std::vector<std::uint64_t>>();
+    const auto places = saved.take<std::vector<wire::Allocation>>();
     for (std::size_t index = 0; index < names.size(); ++index) {
-        variables_[names[index]] = addresses.at(index);
+        variables_[names[index]] = places.at(index).address;
     }
     allocations_ = saved.take<std::vector<wire::Allocation>>();
     return changes_memory;
@@ -118,13 +118,12 @@ LiveRunner::Loaded LiveRunner::load(const ptx::Variant& variant, const Compiled&
     const wire::Shape shape = shape_of(job_.launch);
     const ptx::VariantLaunch planned =
         plan_launch(rule, found, {shape.grid, shape.block, pointers.data()});
-    if (facts.blocks_per_sm == 0) {
-        refuse(trial, "a multiprocessor cannot hold one block of it");
+    if (const auto misfit = describe_misfit(rule, facts.blocks_per_sm,
+                                            describe(0, job_.launch.block).blocks_per_sm);
+        !misfit.empty()) {
+        refuse(trial, misfit);
     } else if (planned.mismatch != ptx::Mismatch::none) {
         refuse(trial, ptx::describe(planned.mismatch));
-    } else if (rule.blocks_may_wait &&
-               facts.blocks_per_sm < describe(0, job_.launch.block).blocks_per_sm) {
-        refuse(trial, "its blocks may wait for each other, and fewer of them would run at once");
     } else {
         trial.launch.grid = dimensions_of(planned.grid);
         loaded.parameters.push_back(bytes_of(&planned.geometry, 1));

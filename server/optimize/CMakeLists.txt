@@ -1,1 +1,1 @@
-warpfit_module(optimize USES binary live measure profile ptx sweep)
+warpfit_module(optimize USES binary live measure profile ptx select substitute sweep)

@@ -5,10 +5,10 @@
 
 #include "base/hash.hpp"
 #include "base/mapped_file.hpp"
-#include "binary/binary.hpp"
 #include "library_kernels.hpp"
 #include "optimize/survey.hpp"
 #include "ptx/parser.hpp"
+#include "substitute/kernel_code.hpp"
 #include "wire.hpp"
 
 namespace warpfit {
@@ -44,6 +44,10 @@ std::map<std::string, ProgramKernel> read_watched(const std::filesystem::path& r
             kernel.image = records / image;
         }
         kernel.device = record.take<int>();
+        const auto first = record.take<wire::Shape>();
+        kernel.first = {.grid = dimensions_of(first.grid),
+                        .block = dimensions_of(first.block),
+                        .shared_bytes = first.shared_bytes};
         kernel.parameters = record.take<std::vector<std::string>>();
         kernel.varied = record.take<std::vector<std::string>>();
         if (const auto [known, is_new] = watched.try_emplace(kernel.symbol, kernel); !is_new) {
@@ -105,10 +109,7 @@ std::set<std::string> instruction_words(const ptx::Kernel& kernel) {
 }  // namespace
 
 std::vector<ProgramKernel> read_program_kernels(const std::filesystem::path& records) {
-    ProgramLaunches launches;
-    for (const std::string& text : files_ending_in(records, ".launches")) {
-        add_records(launches, text);
-    }
+    const ProgramLaunches launches = read_launches(records);
     double total_us = 1e-9;
     for (const auto& [symbol, groups] : launches) {
         for (const LaunchGroup& group : groups) {
@@ -134,14 +135,10 @@ std::pair<LiveJob, ptx::Kernel> job_for(const ProgramKernel& kernel) {
         throw InputError(kernel.obstacle);
     }
     const std::string& architecture = kernel.heaviest.device.architecture;
-    std::vector<std::string> modules;
-    if (!kernel.image.empty()) {
-        modules = read_ptx(MappedFile(kernel.image).bytes(), "its code", architecture);
-    }
-    const auto module = std::ranges::find_if(modules, [&](const std::string& text) {
-        return text.find(kernel.symbol) != std::string::npos;
-    });
-    if (module == modules.end()) {
+    auto module = kernel.image.empty() ? std::nullopt
+                                       : ptx_with_kernel(MappedFile(kernel.image).bytes(),
+                                                         kernel.symbol, architecture);
+    if (!module) {
         throw InputError(missing_ptx_advice(architecture));
     }
     LiveJob job;

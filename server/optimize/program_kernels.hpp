@@ -21,6 +21,7 @@ struct ProgramKernel {
     std::string obstacle;  ///< Why it cannot be tuned, as far as the run showed.
     int device = 0;
     std::filesystem::path image;          ///< The fatbin or PTX that it was loaded from.
+    Launch first;                         ///< The shape of its first launch.
     std::vector<std::string> parameters;  ///< The bytes of each, in its first launch.
     std::vector<std::string> varied;  ///< Like those, and not 0 for each byte that ever differed.
 };

@@ -1,1 +1,1 @@
-warpfit_module(plans USES store select)
+warpfit_module(plans USES store select substitute)

@@ -13,14 +13,15 @@ std::string device_key_for(Store& store, const std::string& kernel, const std::s
     if (given.find('/') != std::string::npos) {
         return parse_device_key(given).key();
     }
-    const Spec spec = spec_of_version(store, kernel, version);
-    std::vector<std::string> keys = tuned_devices(store, spec.hash);
+    const KernelVersion found = find_version(store, kernel, version);
+    const auto spec = store.kernel_version(kernel, found.hash);
+    std::vector<std::string> keys = tuned_devices(store, found.hash);
     for (const DeviceInfo& device : store.devices()) {
         keys.push_back(device.device_class.key());
     }
     for (const std::string& key : keys) {
         const auto device = store.device(key);
-        if (given.empty() ? spec.sources.contains(parse_device_key(key).backend)
+        if (given.empty() ? !spec || spec->sources.contains(parse_device_key(key).backend)
                           : device && device->id == lower_case(given)) {
             return key;
         }

@@ -104,15 +104,16 @@ Json history_json(Store& store, const PinTarget& target) {
     if (versions.empty() && !history["changes"].empty()) {
         return history;
     }
-    const Spec spec = spec_of_version(store, target.kernel, target.version);
-    PinScope scope{.kernel = spec.name, .device_key = device_of_history(store, target)};
+    const std::string hash = find_version(store, target.kernel, target.version).hash;
+    PinScope scope{.kernel = target.kernel, .device_key = device_of_history(store, target)};
     if (target.size) {
-        scope.size = complete_size(*target.size, spec.sizes);
+        const auto spec = store.kernel_version(target.kernel, hash);
+        scope.size = spec ? complete_size(*target.size, spec->sizes) : *target.size;
     }
     std::vector<Json> events;
     for (const KernelVersion& version : versions) {
         history["versions"].push_back({{"hash", version.hash}, {"draft", version.draft}});
-        if (target.version.empty() || version.hash == spec.hash) {
+        if (target.version.empty() || version.hash == hash) {
             scope.kernel_hash = version.hash;
             add_pins(events, store, scope);
             add_verdicts(events, store, scope, version.draft);
@@ -123,7 +124,7 @@ Json history_json(Store& store, const PinTarget& target) {
     events.resize(std::min(events.size(), max_events));
     history.update({{"hash", versions.front().hash},
                     {"device", scope.device_key},
-                    {"pins", pins_in_force(store, {spec.name, spec.hash, scope.device_key})},
+                    {"pins", pins_in_force(store, {target.kernel, hash, scope.device_key})},
                     {"events", events}});
     return history;
 }

@@ -5,9 +5,12 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "plans/served_substitutes.hpp"
 #include "plans/stored_table.hpp"
 #include "select/selector.hpp"
 #include "store/pins.hpp"
+#include "store/substitutes.hpp"
+#include "store/versions.hpp"
 
 namespace warpfit {
 namespace {
@@ -15,6 +18,19 @@ namespace {
 PinScope scope_of(const Spec& spec, const PinTarget& target) {
     return {spec.name, spec.hash, target.device_key,
             target.size ? std::optional(complete_size(*target.size, spec.sizes)) : std::nullopt};
+}
+
+/// Nothing unless the target is a kernel of an unmodified program.
+std::optional<PinScope> program_scope(Store& store, const PinTarget& target) {
+    const std::string hash = find_version(store, target.kernel, target.version).hash;
+    if (!has_substitutes(store, hash)) {
+        return std::nullopt;
+    }
+    if (target.size) {
+        throw InputError(fmt::format(
+            "size: {} is a program's kernel, whose pin is for all of its launches", target.kernel));
+    }
+    return PinScope{target.kernel, hash, target.device_key};
 }
 
 Json scope_json(const PinScope& scope) {
@@ -91,10 +107,29 @@ bool check_trials(Store& store, const Spec& spec, const PinScope& scope, const C
     return covered;
 }
 
+Json pin_substitute(Store& store, const PinScope& scope, const Config& given, const Label& label) {
+    Json answer = scope_json(scope);
+    const Config config = substitute_to_pin(store, scope, given);
+    put_pin(store, scope, config, label);
+    answer["config"] = config;
+    answer["notes"] = Json::array();
+    for (const StoredSubstitute& stored : substitutes_of(store, scope.kernel_hash)) {
+        if (stored.device_key == scope.device_key && stored.config == config && !stored.confirmed) {
+            answer["notes"].push_back("It was not confirmed in whole runs of the program.");
+        }
+    }
+    return answer;
+}
+
 }  // namespace
 
 Json pin_config(Store& store, const PinTarget& target, const Config& given, const Label& label) {
     Transaction transaction(store);
+    if (const auto scope = program_scope(store, target)) {
+        Json answer = pin_substitute(store, *scope, given, label);
+        transaction.commit();
+        return answer;
+    }
     const Spec spec = served_spec(store, target.kernel, target.version);
     const PinScope scope = scope_of(spec, target);
     const Size size = scope.size.value_or(spec.sizes);
@@ -128,7 +163,10 @@ Json pin_config(Store& store, const PinTarget& target, const Config& given, cons
 }
 
 Json unpin_config(Store& store, const PinTarget& target, const Label& label) {
-    const PinScope scope = scope_of(served_spec(store, target.kernel, target.version), target);
+    const std::optional<PinScope> of_program = program_scope(store, target);
+    const PinScope scope =
+        of_program ? *of_program
+                   : scope_of(served_spec(store, target.kernel, target.version), target);
     if (!end_pin(store, scope, label)) {
         throw NotFound(fmt::format("{} has no pin for {} on {}", scope.kernel,
                                    scope.size ? to_string(*scope.size) : "all sizes",

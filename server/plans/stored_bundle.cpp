@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "plans/device_choice.hpp"
+#include "plans/served_substitutes.hpp"
 #include "plans/stored_table.hpp"
 #include "select/plan_folder.hpp"
 #include "select/similar_device.hpp"
@@ -27,10 +28,29 @@ Bundle bundle_for(Store& store, const Spec& spec, const std::vector<std::string>
     return bundle;
 }
 
+/// A program that was optimized with several inputs has a version for each, and all are served.
+Bundle program_bundle(Store& store, const std::string& name, const std::string& device,
+                      const std::string& version) {
+    Bundle bundle =
+        substitute_bundle(store,
+                          version.empty() ? store.kernel_versions(name)
+                                          : std::vector{find_version(store, name, version).hash},
+                          device.empty() ? "" : device_key_for(store, name, device, version));
+    if (bundle.variants.empty()) {
+        throw NotFound(
+            fmt::format("{} has no spec, and no variant that `warpfit run` would launch{}", name,
+                        device.empty() ? "" : " on " + device));
+    }
+    return bundle;
+}
+
 }  // namespace
 
 Bundle stored_bundle(Store& store, const std::string& name, const std::string& device,
                      const std::string& version) {
+    if (!find_version(store, name, version).has_spec) {
+        return program_bundle(store, name, device, version);
+    }
     const Spec spec = served_spec(store, name, version);
     const std::vector<std::string> tuned = tuned_devices(store, spec.hash);
     if (tuned.empty()) {
@@ -47,6 +67,10 @@ Bundle stored_bundle(Store& store, const std::string& name, const std::string& d
 }
 
 void fill_client_cache(Store& store, const std::string& name, const std::string& version) {
+    if (!find_version(store, name, version).has_spec) {
+        refresh_substitute_file(store);
+        return;
+    }
     std::error_code absent;
     if (!std::filesystem::equivalent(store.file(), Store::default_file(), absent)) {
         return;

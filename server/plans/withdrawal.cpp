@@ -1,11 +1,13 @@
 #include "plans/withdrawal.hpp"
 
+#include "plans/served_substitutes.hpp"
 #include "select/plan_folder.hpp"
 
 namespace warpfit {
 
 Deleted delete_and_withdraw(Store& store, const std::string& name, const DeleteOptions& options) {
     return delete_kernel(store, name, options, [&](const Deleted& deleted) {
+        refresh_substitute_file(store);
         std::error_code absent;
         if (!std::filesystem::equivalent(store.file(), Store::default_file(), absent)) {
             return;

@@ -1,4 +1,4 @@
-#include "hooks/call_gate.hpp"
+#include "replay/call_gate.hpp"
 
 #include <gtest/gtest.h>
 

@@ -33,6 +33,7 @@ namespace warpfit::cuda {
     X(cuModuleUnload, 2000)                              \
     X(cuModuleGetFunction, 2000)                         \
     X(cuModuleGetGlobal, 3020)                           \
+    X(cuLibraryGetKernel, 12000)                         \
     X(cuKernelGetFunction, 12000)                        \
     X(cuFuncGetModule, 11000)                            \
     X(cuFuncGetAttribute, 2020)                          \
@@ -63,14 +64,24 @@ namespace warpfit::cuda {
     X(cuStreamEndCapture, 10000)                         \
     X(cuStreamSynchronize, 2000)                         \
     X(cuEventCreate, 2000)                               \
+    X(cuEventDestroy, 4000)                              \
     X(cuEventRecord, 2000)                               \
     X(cuEventElapsedTime, 2000)                          \
     X(cuGraphCreate, 10000)                              \
     X(cuGraphDestroy, 10000)                             \
     X(cuGraphGetNodes, 10000)                            \
+    X(cuGraphNodeGetType, 10000)                         \
+    X(cuGraphKernelNodeGetParams, 12000)                 \
+    X(cuGraphKernelNodeGetAttribute, 11000)              \
+    X(cuGraphExecGetFlags, 12000)                        \
+    X(cuGraphExecKernelNodeSetParams, 12000)             \
     X(cuGraphInstantiateWithFlags, 11040)                \
     X(cuGraphExecDestroy, 10000)                         \
     X(cuGraphLaunch, 10000)
+
+#if CUDA_VERSION < 12050
+using PFN_cuKernelGetLibrary_v12050 = CUresult (*)(CUlibrary*, CUkernel);
+#endif
 
 // An older driver may lack these, and their pointers are then null.
 #if CUDA_VERSION >= 12040
@@ -79,6 +90,8 @@ namespace warpfit::cuda {
     X(cuGraphConditionalHandleCreate, 12030) \
     X(cuStreamBeginCaptureToGraph, 12030)    \
     X(cuKernelGetName, 12030)                \
+    X(cuFuncGetName, 12030)                  \
+    X(cuKernelGetLibrary, 12050)             \
     X(cuKernelGetParamInfo, 12040)           \
     X(cuFuncGetParamInfo, 12040)
 #else

@@ -13,8 +13,9 @@
 #include <utility>
 
 #include "capture/launch_record.hpp"
-#include "hooks/call_gate.hpp"
 #include "library_kernels.hpp"
+#include "replay/call_gate.hpp"
+#include "replay/replay.hpp"
 
 namespace warpfit::inject {
 namespace {
@@ -116,7 +117,7 @@ bool is_chosen(const LaunchCall& launch, const char* symbol) {
 }
 
 void start_recording(const LaunchCall& launch, const std::string& symbol) {
-    refuse_textures(parameters_of(launch), symbol);
+    refuse_textures(parameters_of(launch.function, launch.parameters), symbol);
     const std::string& cubin = cubin_of(symbol);
     capturer().gate.close();
     try {

@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "replay/replay.hpp"
+
 namespace warpfit::inject {
 namespace {
 
@@ -26,9 +28,9 @@ LaunchRecord::LaunchRecord(const LaunchCall& launch, const std::string& symbol,
                            const std::string& cubin, std::uint64_t max_bytes)
     : heading_("kernel " + symbol + "\n" + launch_line(launch)),
       cubin_(cubin),
-      parameters_(parameters_of(launch)) {
+      parameters_(parameters_of(launch.function, launch.parameters)) {
     call(driver().cuCtxSynchronize);
-    read_variables(module_of(launch));
+    read_variables(module_of(launch.function));
     std::vector<std::string> roots = parameters_;
     for (const Variable& variable : variables_) {
         roots.push_back(variable.before);

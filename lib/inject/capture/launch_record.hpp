@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "capture/reachable_memory.hpp"
 #include "hooks/driver_calls.hpp"
+#include "replay/reachable_memory.hpp"
 
 namespace warpfit::inject {
 

@@ -4,19 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "hold/written_memory.hpp"
 #include "hooks/driver_calls.hpp"
+#include "replay/replay.hpp"
 #include "wire.hpp"
 
 namespace warpfit::inject {
-
-wire::Shape shape_of(const LaunchCall& launch);
 
 /// A launch at which the program has stopped, to be run again and again with variants of its
 /// kernel. No other thread may use the device meanwhile.
 class HeldLaunch {
 public:
-    /// Waits for the device's earlier work.
     HeldLaunch(const LaunchCall& launch, std::string symbol);
 
     const std::vector<std::string>& parameters() const { return parameters_; }
@@ -36,9 +33,7 @@ private:
     std::vector<std::string> parameters_;
     CUmodule module_;
     std::vector<CUfunction> functions_;
-    HelperKernels helpers_;
-    std::optional<WrittenMemory> written_;
-    std::vector<CUevent> events_;
+    std::optional<Replay> replay_;
 };
 
 }  // namespace warpfit::inject

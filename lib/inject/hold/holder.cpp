@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "hold/held_launch.hpp"
-#include "hooks/call_gate.hpp"
+#include "replay/call_gate.hpp"
 
 namespace warpfit::inject {
 namespace {
@@ -66,7 +66,7 @@ void on_call_entered(CUpti_CallbackId id, const CUpti_CallbackData& data) {
     state.gate.enter();
     const std::optional<LaunchCall> launch = launch_call(id, data.functionParams);
     if (launch && data.symbolName != nullptr && data.symbolName == state.symbol &&
-        shape_of(*launch) == state.shape && !goes_into_graph(*launch)) {
+        shape_of(launch->config) == state.shape && !goes_into_graph(*launch)) {
         if (const std::unique_lock first(state.held, std::try_to_lock); first) {
             state.gate.close();
             serve(*launch);

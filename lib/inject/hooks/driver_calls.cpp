@@ -1,17 +1,11 @@
 #include "hooks/driver_calls.hpp"
 
-#include <algorithm>
 #include <span>
+
+#include "hooks/call_names.hpp"
 
 namespace warpfit::inject {
 namespace {
-
-/// The runtime passes a CUkernel where the driver's signature says CUfunction.
-CUkernel as_kernel(CUfunction handle) {
-    const char* name = nullptr;
-    auto* const kernel = reinterpret_cast<CUkernel>(handle);
-    return try_call(driver().cuKernelGetName, &name, kernel) == CUDA_SUCCESS ? kernel : nullptr;
-}
 
 LaunchCall extended_launch(const void* arguments) {
     const auto& given = *static_cast<const cuLaunchKernelEx_params*>(arguments);
@@ -66,39 +60,6 @@ std::optional<LaunchCall> launch_call(CUpti_CallbackId id, const void* arguments
     }
 }
 
-std::vector<std::string> parameters_of(const LaunchCall& launch) {
-    auto* const kernel = as_kernel(launch.function);
-    std::vector<std::string> parameters;
-    for (std::size_t index = 0, offset = 0, bytes = 0;; ++index) {
-        const CUresult found =
-            kernel != nullptr
-                ? try_call(driver().cuKernelGetParamInfo, kernel, index, &offset, &bytes)
-                : try_call(driver().cuFuncGetParamInfo, launch.function, index, &offset, &bytes);
-        if (found != CUDA_SUCCESS) {
-            return parameters;
-        }
-        if (launch.parameters == nullptr) {
-            throw std::runtime_error(
-                "its arguments are passed as one packed buffer, which cannot be replayed");
-        }
-        parameters.emplace_back(static_cast<const char*>(launch.parameters[index]), bytes);
-    }
-}
-
-CUfunction function_of(const LaunchCall& launch) {
-    CUfunction function = launch.function;
-    if (auto* const kernel = as_kernel(function)) {
-        call(driver().cuKernelGetFunction, &function, kernel);
-    }
-    return function;
-}
-
-CUmodule module_of(const LaunchCall& launch) {
-    CUmodule module = nullptr;
-    call(driver().cuFuncGetModule, &module, function_of(launch));
-    return module;
-}
-
 bool goes_into_graph(const LaunchCall& launch) {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     try_call(driver().cuStreamIsCapturing, launch.config.hStream, &status);
@@ -106,15 +67,6 @@ bool goes_into_graph(const LaunchCall& launch) {
 }
 
 std::vector<CUpti_CallbackId> calls_that_change_memory() {
-    constexpr std::string_view prefixes[] = {"cuLaunch",
-                                             "cuGraphLaunch",
-                                             "cuMemcpy",
-                                             "cuMemset",
-                                             "cuMemBatchDecompress",
-                                             "cuStreamWriteValue",
-                                             "cuStreamBatchMemOp",
-                                             "cuMemFree",
-                                             "cuMemUnmap"};
     // By name, and past our header's last id, since the loaded CUPTI may know newer calls.
     constexpr CUpti_CallbackId id_limit = 2 * CUPTI_DRIVER_TRACE_CBID_SIZE;
     auto* const name_of = WARPFIT_SYMBOL(cupti().library(), cuptiGetCallbackName);
@@ -122,9 +74,7 @@ std::vector<CUpti_CallbackId> calls_that_change_memory() {
     for (CUpti_CallbackId id = 1; id < id_limit; ++id) {
         const char* name = nullptr;
         if (name_of(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS && name != nullptr &&
-            std::ranges::any_of(prefixes, [&](std::string_view prefix) {
-                return std::string_view(name).starts_with(prefix);
-            })) {
+            changes_memory(name)) {
             calls.push_back(id);
         }
     }

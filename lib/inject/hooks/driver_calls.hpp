@@ -2,7 +2,6 @@
 
 #include <array>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "hooks/host.hpp"
@@ -30,17 +29,10 @@ inline constexpr CUpti_CallbackId launch_calls[] = {
 /// Nothing if the call is none of the `launch_calls`.
 std::optional<LaunchCall> launch_call(CUpti_CallbackId id, const void* arguments);
 
-/// The bytes of each parameter. Throws if they were passed as one packed buffer.
-std::vector<std::string> parameters_of(const LaunchCall& launch);
-
-/// The launched kernel in the current context.
-CUfunction function_of(const LaunchCall& launch);
-CUmodule module_of(const LaunchCall& launch);
-
 /// Whether the launch is being recorded into a graph, and does not run now.
 bool goes_into_graph(const LaunchCall& launch);
 
-/// The calls that can change or free device memory, or queue work that does: launches among them.
+/// The calls of which changes_memory() is true.
 std::vector<CUpti_CallbackId> calls_that_change_memory();
 
 }  // namespace warpfit::inject

@@ -5,15 +5,10 @@
 #include <string_view>
 
 #include "driver/cuda/cupti.hpp"
-#include "driver/cuda/library.hpp"
+#include "hooks/driver.hpp"
 
-/// What the injected library needs of the program that it is in. Its errors are std::runtime_error,
-/// which every callback catches: they end our work, and never the program's.
+/// What the injected library needs of the program that it is in.
 namespace warpfit::inject {
-
-using cuda::call;
-using cuda::driver;
-using cuda::try_call;
 
 /// The program's own CUPTI if it has one, else the file that WARPFIT_CUPTI names.
 const cuda::Cupti& cupti();

@@ -1,16 +1,16 @@
 // Records what `warpfit optimize` needs beside a profile: each kernel's code, and which bytes of
 // its parameters ever vary. server/optimize/program_kernels.cpp reads the records.
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <chrono>
-#include <fstream>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include "hooks/driver_calls.hpp"
 #include "library_kernels.hpp"
+#include "replay/code_image.hpp"
+#include "replay/replay.hpp"
 #include "wire.hpp"
 
 namespace warpfit::inject {
@@ -34,10 +34,8 @@ struct HandleCall {
     const char* from;
 };
 
-/// A fatbin, or the text of PTX. It is empty for a cubin, which holds no PTX.
 struct Image {
-    std::string copy;
-    std::string_view bytes;
+    CodeImage code;
     std::string record;  ///< Its name, once it has been written.
 };
 
@@ -46,6 +44,7 @@ struct Kernel {
     std::string image_record;
     std::string problem;
     CUdevice device = 0;
+    wire::Shape shape;                    ///< Of its first launch.
     std::vector<std::string> parameters;  ///< Of its first launch.
     std::vector<std::string> varied;      ///< Like those, with 1 for each byte that has differed.
 };
@@ -66,57 +65,22 @@ Watcher& watcher() {
     return *only;
 }
 
-template <class Value>
-Value value_at(const char* bytes) {
-    Value value;
-    std::memcpy(&value, bytes, sizeof value);
-    return value;
-}
-
-/// The driver has accepted the code, so its headers need no checking.
-std::shared_ptr<Image> image_at(const char* code) {
-    constexpr std::uint32_t wrapper_magic = 0x466243b1;
-    constexpr std::uint32_t fatbin_magic = 0xba55ed50;
-    if (value_at<std::uint32_t>(code) == wrapper_magic) {
-        code = value_at<const char*>(code + 8);
-    }
-    auto image = std::make_shared<Image>();
-    if (value_at<std::uint32_t>(code) == fatbin_magic) {
-        image->bytes = {code,
-                        value_at<std::uint16_t>(code + 6) + value_at<std::uint64_t>(code + 8)};
-    } else if (!std::string_view(code, 4).ends_with("ELF")) {
-        image->bytes = code;
-    }
-    // What lies in a loaded program or library stays there, and may be gigabytes.
-    if (Dl_info place; dladdr(code, &place) == 0) {
-        image->bytes = image->copy = image->bytes;
-    }
-    return image;
-}
-
-std::shared_ptr<Image> image_in(const char* path) {
-    auto image = std::make_shared<Image>();
-    std::ifstream file(path, std::ios::binary);
-    image->bytes = image->copy.assign(std::istreambuf_iterator(file), {});
-    return image;
-}
-
 void on_handle(CUpti_CallbackId id, const HandleCall& call) {
     std::shared_ptr<Image> image;
     if (std::ranges::count(loads_from_memory, id) > 0) {
-        image = image_at(call.from);
+        image = std::make_shared<Image>(CodeImage::in_memory(call.from));
     } else if (std::ranges::count(loads_from_file, id) > 0) {
-        image = image_in(call.from);
+        image = std::make_shared<Image>(CodeImage::in_file(call.from));
     }
     const std::scoped_lock lock(watcher().mutex);
     watcher().images[*call.made] = image ? image : watcher().images[call.from];
 }
 
 Kernel first_launch(const LaunchCall& launch) {
-    Kernel kernel;
+    Kernel kernel{.shape = shape_of(launch.config)};
     try {
         call(driver().cuCtxGetDevice, &kernel.device);
-        kernel.parameters = parameters_of(launch);
+        kernel.parameters = parameters_of(launch.function, launch.parameters);
     } catch (const std::runtime_error& error) {
         kernel.problem = error.what();
     }
@@ -155,9 +119,9 @@ void name_records(Kernel& kernel, CUfunction function) {
     const std::shared_ptr<Image> image = state.images[function];
     if (!image) {
         kernel.problem = "warpfit did not see its code being loaded";
-    } else if (image->record.empty() && !image->bytes.empty()) {
+    } else if (image->record.empty() && !image->code.bytes().empty()) {
         image->record = state.prefix + std::to_string(++state.records) + ".image";
-        write_record(image->record, image->bytes);
+        write_record(image->record, image->code.bytes());
     }
     kernel.image_record = image ? image->record : "";
 }
@@ -187,7 +151,7 @@ void on_launch(const LaunchCall& launch, const std::string& symbol) {
     if (add_launch(kernel, launch) || is_new) {
         write_record(kernel.record,
                      wire::Message::of(symbol, kernel.problem, kernel.image_record, kernel.device,
-                                       kernel.parameters, kernel.varied)
+                                       kernel.shape, kernel.parameters, kernel.varied)
                          .bytes());
     }
 }
@@ -201,7 +165,9 @@ void CUPTIAPI on_call(void*, CUpti_CallbackDomain, CUpti_CallbackId id, const vo
             }
         } else if (data.callbackSite == CUPTI_API_EXIT &&
                    *static_cast<const CUresult*>(data.functionReturnValue) == CUDA_SUCCESS) {
-            on_handle(id, value_at<HandleCall>(static_cast<const char*>(data.functionParams)));
+            HandleCall arguments{};
+            std::memcpy(&arguments, data.functionParams, sizeof arguments);
+            on_handle(id, arguments);
         }
     } catch (const std::exception& error) {
         report_problem(error.what());

@@ -7,10 +7,22 @@ namespace warpfit::ptx {
 namespace {
 
 std::uint64_t bits_at(const Slot& slot, const OriginalLaunch& original) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, static_cast<const char*>(original.parameters[slot.parameter]) + slot.offset,
-                slot.bytes);
-    return bits;
+    const char* place = static_cast<const char*>(original.parameters[slot.parameter]) + slot.offset;
+    // A copy of a fixed size is one instruction, and this runs at every launch.
+    const auto load = [&](auto bits) -> std::uint64_t {
+        std::memcpy(&bits, place, sizeof bits);
+        return bits;
+    };
+    switch (slot.bytes) {
+        case 8:
+            return load(std::uint64_t{});
+        case 4:
+            return load(std::uint32_t{});
+        case 2:
+            return load(std::uint16_t{});
+        default:
+            return load(std::uint8_t{});
+    }
 }
 
 Mismatch check_shape(const LaunchRule& rule, const OriginalLaunch& original) {
@@ -18,8 +30,7 @@ Mismatch check_shape(const LaunchRule& rule, const OriginalLaunch& original) {
         return wanted[0] != 0 && wanted != given;
     };
     if (!is_valid_grid(original.grid) || !is_valid_block(original.block) ||
-        volume(original.block) > rule.max_threads || differs(rule.required_block, original.block) ||
-        (original.parameters == nullptr && rule.parameter_count != 0)) {
+        volume(original.block) > rule.max_threads || differs(rule.required_block, original.block)) {
         return Mismatch::invalid_launch;
     }
     if (original.cooperative_or_clustered) {
@@ -125,8 +136,8 @@ std::optional<Geometry> geometry_of(const Variant& variant, const Extent& grid,
     return geometry;
 }
 
-VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
-                          const OriginalLaunch& original) noexcept {
+VariantLaunch plan_shape(const LaunchRule& rule, const LoadedVariant& loaded,
+                         const OriginalLaunch& original) noexcept {
     const Variant& variant = rule.variant;
     if (loaded.variables.size() != rule.variables.size() ||
         (variant.uses(Rewrite::persistent) && loaded.blocks_at_once == 0) ||
@@ -134,9 +145,6 @@ VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
         return {Mismatch::not_loaded};
     }
     if (const Mismatch mismatch = check_shape(rule, original); mismatch != Mismatch::none) {
-        return {mismatch};
-    }
-    if (const Mismatch mismatch = check_scalars(variant, original); mismatch != Mismatch::none) {
         return {mismatch};
     }
     const auto geometry = geometry_of(variant, original.grid, original.block);
@@ -155,10 +163,35 @@ VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
     if (volume(block) > loaded.max_threads) {
         return {Mismatch::too_many_registers};
     }
-    return {.mismatch = check_allocations(rule, loaded, original),
-            .grid = grid,
-            .block = block,
-            .geometry = *geometry};
+    return {.grid = grid, .block = block, .geometry = *geometry};
+}
+
+Mismatch check_arguments(const LaunchRule& rule, const LoadedVariant& loaded,
+                         const OriginalLaunch& original) noexcept {
+    if (original.parameters == nullptr && rule.parameter_count != 0) {
+        return Mismatch::invalid_launch;
+    }
+    const Mismatch mismatch = check_scalars(rule.variant, original);
+    return mismatch != Mismatch::none ? mismatch : check_allocations(rule, loaded, original);
+}
+
+VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
+                          const OriginalLaunch& original) noexcept {
+    VariantLaunch launch = plan_shape(rule, loaded, original);
+    if (launch.mismatch == Mismatch::none) {
+        launch.mismatch = check_arguments(rule, loaded, original);
+    }
+    return launch;
+}
+
+std::string_view describe_misfit(const LaunchRule& rule, int variant_blocks,
+                                 int original_blocks) noexcept {
+    if (variant_blocks == 0) {
+        return "a multiprocessor cannot hold one block of the variant";
+    }
+    return rule.blocks_may_wait && variant_blocks < original_blocks
+               ? "its blocks may wait for each other, and fewer of them would run at once"
+               : "";
 }
 
 void list_parameters(const LaunchRule& rule, const LoadedVariant& loaded,

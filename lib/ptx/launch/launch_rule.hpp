@@ -67,7 +67,8 @@ struct OriginalLaunch {
     bool cooperative_or_clustered = false;
 };
 
-/// The sizes from which a variant works out its original ids.
+/// The sizes from which a variant works out its original ids. Stored variants are compiled against
+/// this layout and against geometry_of(), so a change to either needs a new format of substitutes.
 struct Geometry {
     Extent block{};          ///< The original's.
     Extent grid{};           ///< The original's.
@@ -103,6 +104,18 @@ struct VariantLaunch {
 /// It allocates nothing and calls nothing but `allocation_of`.
 VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
                           const OriginalLaunch& original) noexcept;
+
+/// The two halves of plan_launch(). The first does not read the parameters, so its result holds for
+/// every launch of the same shape. The second is only for launches that have passed the first.
+VariantLaunch plan_shape(const LaunchRule& rule, const LoadedVariant& loaded,
+                         const OriginalLaunch& original) noexcept;
+Mismatch check_arguments(const LaunchRule& rule, const LoadedVariant& loaded,
+                         const OriginalLaunch& original) noexcept;
+
+/// Why the variant cannot stand in, given how many of its blocks and of the original's fit on one
+/// multiprocessor; empty if it can.
+std::string_view describe_misfit(const LaunchRule& rule, int variant_blocks,
+                                 int original_blocks) noexcept;
 
 /// Fills `parameters`, for which `parameter_count + 2` places are enough, with the variant's, as
 /// `cuLaunchKernel` takes them. They point into the other arguments.

@@ -43,6 +43,8 @@ IncomingSeries stage_series(const Merge& merge, Staging& staging, const Series& 
 std::int64_t add_verdicts(const Merge& merge, const IncomingSeries& incoming,
                           const Staging::Target& target);
 void add_variants(const Merge& merge, const std::string& kernel_hash);
+/// On each class of device, what the later `optimize` confirmed is served.
+void add_substitutes(const Merge& merge, const std::string& kernel_hash);
 
 void add_loops(const Merge& merge);
 void add_profiles(const Merge& merge);

@@ -112,4 +112,24 @@ void add_variants(const Merge& merge, const std::string& kernel_hash) {
     }
 }
 
+void add_substitutes(const Merge& merge, const std::string& kernel_hash) {
+    Database& into = merge.into.database();
+    for (Rows row = merge.from.database().query(
+             "SELECT device_key, config, confirmed, stored_at_us, content FROM substitutes"
+             " WHERE kernel_hash = ?",
+             kernel_hash);
+         row.next();) {
+        into.execute(
+            "INSERT INTO substitutes VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+            " confirmed = ?4, stored_at_us = ?5, content = ?6 WHERE stored_at_us < ?5",
+            kernel_hash, row.view(0), row.view(1), row.integer(2), row.integer(3),
+            Blob{row.view(4)});
+    }
+    into.execute(
+        "UPDATE substitutes SET confirmed = 0 WHERE kernel_hash = ?1 AND stored_at_us <"
+        " (SELECT max(stored_at_us) FROM substitutes AS later"
+        "  WHERE kernel_hash = ?1 AND later.device_key = substitutes.device_key)",
+        kernel_hash);
+}
+
 }  // namespace warpfit::merging

@@ -12,6 +12,7 @@
 #include "interrupt.hpp"
 #include "optimize/survey.hpp"
 #include "options/open_store.hpp"
+#include "plans/served_substitutes.hpp"
 #include "profile/kernel_names.hpp"
 #include "text/optimize_text.hpp"
 #include "text/progress_bar.hpp"
@@ -46,7 +47,7 @@ public:
     Usage usage() override {
         return {
             "optimize",
-            "Find faster forms of an unmodified CUDA program's kernels",
+            "Find faster forms of an unmodified CUDA program's kernels, for run",
             "warpfit optimize -- ./app input.dat\n"
             "warpfit optimize --kernel relax --time 30 -- ./app\n"
             "warpfit optimize --dry-run ./app",
@@ -58,6 +59,8 @@ public:
               "TEXT"},
              {"--tolerance", &request_.tolerance,
               "The relative error allowed in outputs that differ from run to run", "R"},
+             {"--bundle", &bundle_, "Also write the winners to this file, for run --bundle",
+              "FILE"},
              {"--dry-run", &dry_run_,
               "Run nothing, and show the legal rewrites of a program, library, fatbin or PTX"}}};
     }
@@ -73,11 +76,15 @@ public:
         check_options(globals);
         Store store = open_store_to_write(globals);
         const TemporaryFolder records;
-        const std::vector<OptimizedKernel> kernels = tune(store, watch(globals, records.path()));
-        fmt::print("{}", globals.json ? dump_json(optimized_json(kernels)) + "\n"
-                                      : optimized_text(kernels));
+        const OptimizedProgram result = tune(store, watch(globals, records.path()));
+        fmt::print("{}", globals.json ? dump_json(optimized_json(result)) + "\n"
+                                      : optimized_text(result, words_[0]));
         if (stop_on_interrupt().stop_requested()) {
             throw Failure("stopped; the finished trials are kept, and the same command resumes");
+        }
+        refresh_substitute_file(store);
+        if (!bundle_.empty()) {
+            write_bundle(store, result);
         }
         return 0;
     }
@@ -95,22 +102,34 @@ private:
         }
     }
 
+    void write_bundle(Store& store, const OptimizedProgram& result) const {
+        std::vector<std::string> hashes;
+        for (const OptimizedKernel& kernel : result.kernels) {
+            if (kernel.series) {
+                hashes.push_back(kernel.series->kernel_hash);
+            }
+        }
+        write_file(bundle_, encode_bundle(substitute_bundle(store, hashes)));
+    }
+
     std::vector<ProgramKernel> watch(const Globals& globals, const std::filesystem::path& records) {
-        ProgramRun& program = request_.program = {.command = words_,
-                                                  .folder = std::filesystem::current_path(),
-                                                  .input_file = repeatable_input(),
-                                                  .variables = injection_variables()};
+        request_.program.substitution_variables = substitution_variables();
+        ProgramRun& program = request_.program.run = {.command = words_,
+                                                      .folder = std::filesystem::current_path(),
+                                                      .input_file = repeatable_input(),
+                                                      .variables = injection_variables()};
         program.variables["TMPDIR"] = std::filesystem::temp_directory_path();
         fmt::print(
             stderr,
-            "warpfit: {} will run more than once: to its end now, and then up to each kernel "
-            "that is tuned.\nThose later runs are cut short, so files that it writes may be left "
-            "incomplete.\n",
+            "warpfit: {} will run more than once: to its end now, then up to each kernel that is "
+            "tuned, and to its end again if any gains.\nRuns that are cut short may leave its "
+            "files incomplete.\n",
             printable(words_[0]));
         const Descriptor input(open(program.input_file.c_str(), O_RDONLY | O_CLOEXEC));
         const Stopwatch clock;
         const int status = run_injected(globals, words_, "watch", records, {.input = input.get()});
-        request_.program_s = clock.seconds();
+        request_.program.seconds = clock.seconds();
+        request_.program.status = status;
         for (const std::string& problem : files_ending_in(records, ".problem")) {
             fmt::print(stderr, "warpfit: a process was not profiled in full: {}\n",
                        printable(problem));
@@ -127,8 +146,7 @@ private:
         return kernels;
     }
 
-    std::vector<OptimizedKernel> tune(Store& store,
-                                      const std::vector<ProgramKernel>& kernels) const {
+    OptimizedProgram tune(Store& store, const std::vector<ProgramKernel>& kernels) const {
         std::optional<ProgressBar> bar;
         const OptimizedKernel* shown = nullptr;
         const auto show = [&](const OptimizedKernel& kernel, const SweepProgress& progress) {
@@ -139,17 +157,23 @@ private:
             }
             bar->show(progress);
         };
-        auto outcomes = optimize_kernels(store, request_, kernels, show, stop_on_interrupt());
-        if (std::ranges::none_of(outcomes, &OptimizedKernel::chosen)) {
+        const auto announce = [&](const std::string& step) {
+            bar.reset();
+            fmt::print(stderr, "{}\n", step);
+        };
+        OptimizedProgram result =
+            optimize_program(store, request_, kernels, {show, announce}, stop_on_interrupt());
+        if (std::ranges::none_of(result.kernels, &OptimizedKernel::chosen)) {
             throw NotFound(fmt::format(
                 "--kernel: no kernel that ran has \"{}\" in its name; the busiest is {}",
                 request_.kernel, demangle(kernels.front().symbol)));
         }
-        return outcomes;
+        return result;
     }
 
     std::vector<std::string> words_;
     OptimizeRequest request_;
+    std::string bundle_;
     bool dry_run_ = false;
 };
 

@@ -28,18 +28,14 @@ public:
         std::vector<KernelName> names;
         if (store_) {
             for (const KernelEntry& entry : store_->kernels()) {
-                if (entry.has_spec) {
-                    names.push_back({entry.name});
-                }
+                names.push_back({entry.name});
             }
             return names;
         }
         for (std::string query;;) {
             const Json page = call_daemon(globals_, "GET", "/v1/kernels" + query);
             for (const Json& kernel : page.at("kernels")) {
-                if (kernel.at("has_spec").get<bool>()) {
-                    names.push_back({kernel.at("name")});
-                }
+                names.push_back({kernel.at("name")});
             }
             if (page.at("next").is_null()) {
                 return names;
@@ -74,10 +70,11 @@ void export_bundle(const Globals& globals, const std::vector<KernelName>& names,
         try {
             Bundle one = source.bundle(kernel, device);
             const auto namesake = std::ranges::find(all.tables, kernel.name, &PlanTable::kernel);
-            if (namesake != all.tables.end() && namesake->hash != one.tables.at(0).hash) {
+            if (namesake != all.tables.end() && !one.tables.empty() &&
+                namesake->hash != one.tables.at(0).hash) {
                 throw InputError(kernel.name + ": a bundle holds one version of each kernel");
             }
-            if (namesake == all.tables.end()) {
+            if (std::ranges::count(held, kernel.name) == 0) {
                 std::ranges::move(one.tables, std::back_inserter(all.tables));
                 std::ranges::move(one.variants, std::back_inserter(all.variants));
                 held.push_back(kernel.name);

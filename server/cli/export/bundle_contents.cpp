@@ -7,6 +7,7 @@
 
 #include "base/files.hpp"
 #include "select/selector.hpp"
+#include "substitute/substitute.hpp"
 #include "text/table.hpp"
 
 namespace warpfit::cli {
@@ -39,6 +40,15 @@ Json bundle_contents(const Bundle& bundle) {
                             {"pins", table.pins.size()},
                             {"variants", variants.size()},
                             {"bytes", bytes}});
+    }
+    for (const Substitute& substitute : substitutes_among(bundle.variants, "the bundle")) {
+        contents.push_back({{"name", substitute.name},
+                            {"hash", substitute.code_hash},
+                            {"device", substitute.device_key},
+                            {"sizes", Json::array()},
+                            {"pins", 0},
+                            {"variants", 1},
+                            {"bytes", substitute.cubin.size()}});
     }
     return contents;
 }

@@ -27,10 +27,9 @@ std::vector<std::string> each_of(const std::vector<Change>& changes, std::string
 /// What does not fit a kernel's row: how far its gain reaches, and the same changes in source.
 std::string details_of(const OptimizedKernel& kernel) {
     std::string text;
-    if (const double part = kernel.launch_share / kernel.share; part < 0.995) {
-        text +=
-            fmt::format("  The gain is that of launches of {} blocks of {}, {:.0f}% of its time.\n",
-                        to_string(kernel.launch.grid), to_string(kernel.launch.block), 100 * part);
+    if (kernel.launches_vary) {
+        text += fmt::format("  At the launch that was tuned, the gain is {:.2f}x.\n",
+                            kernel.tuned_launch_gain);
     }
     for (const std::string& edit : each_of(kernel.changes, &Change::source_edit)) {
         text += fmt::format("  In the source: {}.\n", edit);
@@ -46,6 +45,29 @@ std::string rest_of_reason(const OptimizedKernel& kernel) {
                ? ""
                : printable(fmt::format("\n{}{}\n", short_name(demangle(kernel.symbol)),
                                        kernel.reason.substr(end)));
+}
+
+std::string timing_text(const ProgramTiming& timing, const std::string& program) {
+    const auto row = [](const char* name, double original_us, double optimized_us) {
+        return std::vector<std::string>{name, format_time(original_us), format_time(optimized_us),
+                                        fmt::format("{:.2f}x", original_us / optimized_us)};
+    };
+    return fmt::format(
+        "{}\n{}\nNext: warpfit run -- {}",
+        timing.pairs == 1
+            ? "The whole program, run once each way:"
+            : fmt::format("The whole program, as the median of {} runs each way:", timing.pairs),
+        format_table({{"", "as it is", "under run", "gain"},
+                      row("GPU time", timing.original_gpu_us, timing.optimized_gpu_us),
+                      row("wall time", timing.original_wall_us, timing.optimized_wall_us)}),
+        printable(program));
+}
+
+Json timing_json(const ProgramTiming& timing) {
+    return {
+        {"runs", timing.pairs},
+        {"gpu_us", {{"original", timing.original_gpu_us}, {"run", timing.optimized_gpu_us}}},
+        {"wall_us", {{"original", timing.original_wall_us}, {"run", timing.optimized_wall_us}}}};
 }
 
 /// The rewrites that have this refusal; the legal ones if it is empty.
@@ -93,10 +115,10 @@ std::string legality_text(const ptx::Kernel& kernel) {
     return printable(text);
 }
 
-std::string optimized_text(const std::vector<OptimizedKernel>& kernels) {
+std::string optimized_text(const OptimizedProgram& result, const std::string& program) {
     std::vector<std::vector<std::string>> rows = {{"kernel", "GPU time", "gain", "what changed"}};
     std::string details;
-    for (const OptimizedKernel& kernel : kernels) {
+    for (const OptimizedKernel& kernel : result.kernels) {
         if (kernel.chosen) {
             const auto changes = each_of(kernel.changes, &Change::what);
             rows.push_back({short_name(demangle(kernel.symbol)),
@@ -112,28 +134,27 @@ std::string optimized_text(const std::vector<OptimizedKernel>& kernels) {
     }
     return fmt::format(
         "\n{}{}\n{}\n", format_table(rows), details,
-        overall_gain(kernels) == 1
-            ? "No kernel was made faster."
-            : fmt::format("With these changes, the program's kernels would run {:.2f} "
-                          "times as fast in all.",
-                          overall_gain(kernels)));
+        result.timing ? timing_text(*result.timing, program) : "No kernel was made faster.");
 }
 
-Json optimized_json(const std::vector<OptimizedKernel>& kernels) {
+Json optimized_json(const OptimizedProgram& result) {
     Json listed = Json::array();
-    for (const OptimizedKernel& kernel : kernels) {
+    for (const OptimizedKernel& kernel : result.kernels) {
         listed.push_back(
             {{"name", demangle(kernel.symbol)},
              {"symbol", kernel.symbol},
              {"share", kernel.share},
              {"gain", kernel.gain},
+             {"tuned_launch_gain", kernel.tuned_launch_gain},
              {"config", kernel.config ? Json(*kernel.config) : Json()},
              {"reason", kernel.config ? Json() : Json(kernel.reason)},
              {"changes", each_of(kernel.changes, &Change::what)},
              {"source_edits", each_of(kernel.changes, &Change::source_edit)},
              {"stored_as", kernel.series_name.empty() ? Json() : Json(kernel.series_name)}});
     }
-    return {{"gain", overall_gain(kernels)}, {"kernels", std::move(listed)}};
+    return {{"gain", result.gain()},
+            {"timing", result.timing ? timing_json(*result.timing) : Json()},
+            {"kernels", std::move(listed)}};
 }
 
 }  // namespace warpfit::cli

@@ -12,7 +12,7 @@ namespace warpfit::cli {
 std::string legality_text(const ptx::Kernel& kernel);
 Json legality_json(const ptx::Kernel& kernel);
 
-std::string optimized_text(const std::vector<OptimizedKernel>& kernels);
-Json optimized_json(const std::vector<OptimizedKernel>& kernels);
+std::string optimized_text(const OptimizedProgram& result, const std::string& program);
+Json optimized_json(const OptimizedProgram& result);
 
 }  // namespace warpfit::cli

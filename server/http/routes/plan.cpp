@@ -7,6 +7,7 @@
 #include "plans/device_choice.hpp"
 #include "plans/history.hpp"
 #include "plans/plan_cache.hpp"
+#include "plans/served_substitutes.hpp"
 #include "plans/stored_bundle.hpp"
 #include "select/plan_json.hpp"
 
@@ -176,6 +177,17 @@ void add_binary_routes(Routes& routes, StorePool& stores) {
                                text_of(request, "hash"));
              return Response{.content_type = binary_type, .body = encode_bundle(bundle)};
          }});
+    routes.push_back({.method = "GET",
+                      .path = "/v1/substitutes",
+                      .permission = Permission::read,
+                      .summary = "The variants of unmodified programs' kernels, for `warpfit run`",
+                      .response_schema = bundle_schema,
+                      .response_type = binary_type,
+                      .handle = [&stores](const Request&) {
+                          const StorePool::Lease store = stores.lease();
+                          return Response{.content_type = binary_type,
+                                          .body = encode_bundle(substitute_bundle(*store))};
+                      }});
 }
 
 void add_pin_routes(Routes& routes, StorePool& stores) {

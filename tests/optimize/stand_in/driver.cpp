@@ -11,15 +11,11 @@
 
 namespace {
 
-using stand_in::Function;
-using stand_in::traced;
+using namespace stand_in;
 
-/// A function's handle is the address of its Function, a module's that of a bool that says whether
-/// it is a cubin, and an event's that of its time.
+/// An event's handle is the address of its time.
 struct Device {
     std::map<CUdeviceptr, std::vector<char>> memory;
-    std::deque<bool> modules;
-    std::deque<Function> functions;
     std::deque<double> events_us;
     double now_us = 0;
     bool has_faulted = false;
@@ -28,12 +24,6 @@ struct Device {
 Device& device() {
     static auto* const only = new Device;
     return *only;
-}
-
-template <class Place, class Value>
-CUresult give(Place* place, Value value) {
-    *place = value;
-    return CUDA_SUCCESS;
 }
 
 CUresult start(unsigned) {
@@ -98,25 +88,9 @@ CUresult fill(CUdeviceptr address, unsigned char value, std::size_t bytes, CUstr
     return CUDA_SUCCESS;
 }
 
-CUresult load_module(CUmodule* module, const void* image) {
-    const cuModuleLoadData_params arguments{module, image};
-    return traced(CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData, &arguments, nullptr, [&] {
-        bool& is_cubin = device().modules.emplace_back(*static_cast<const char*>(image) == 0x7f);
-        return give(module, reinterpret_cast<CUmodule>(&is_cubin));
-    });
-}
-
-CUresult get_function(CUfunction* function, CUmodule module, const char* name) {
-    const cuModuleGetFunction_params arguments{function, module, name};
-    return traced(CUPTI_DRIVER_TRACE_CBID_cuModuleGetFunction, &arguments, nullptr, [&] {
-        device().functions.push_back({name, *reinterpret_cast<bool*>(module)});
-        return give(function, reinterpret_cast<CUfunction>(&device().functions.back()));
-    });
-}
-
-/// Every kernel of the program takes two pointers, a float and an int.
-CUresult parameter_info(CUfunction, std::size_t index, std::size_t*, std::size_t* bytes) {
-    return index < 4 ? give(bytes, index < 2 ? 8 : 4) : CUDA_ERROR_INVALID_VALUE;
+const Function& function_of(CUfunction handle) {
+    const auto& function = *reinterpret_cast<Function*>(handle);
+    return function.in_context != nullptr ? *function.in_context : function;
 }
 
 CUresult launch(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
@@ -125,50 +99,58 @@ CUresult launch(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned gr
     const cuLaunchKernel_params arguments{handle,  grid_x,     grid_y,  grid_z,
                                           block_x, block_y,    block_z, shared_bytes,
                                           stream,  parameters, extra};
-    const Function& function = *reinterpret_cast<Function*>(handle);
+    const Function& function = function_of(handle);
+    if (static_cast<int>(shared_bytes) > function.max_dynamic_shared ||
+        (function.module->is_cubin && has_quirk("unlaunchable"))) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
     return traced(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &arguments, function.symbol.c_str(), [&] {
-        const double time_us = stand_in::run_kernel(function, arguments);
-        device().has_faulted |= time_us < 0;
-        device().now_us += time_us;
-        stand_in::record_kernel(function, arguments, time_us);
+        if (!capture(arguments)) {
+            execute(arguments);
+        }
         return CUDA_SUCCESS;
     });
 }
 
-double& time_of(CUevent event) { return *reinterpret_cast<double*>(event); }
-
-template <class Pointer>
-std::pair<const std::string, void*> entry(const char* name, Pointer function) {
-    return {name, reinterpret_cast<void*>(+function)};
+CUresult launch_extended(const CUlaunchConfig* config, CUfunction handle, void** parameters,
+                         void** extra) {
+    return launch(handle, config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX,
+                  config->blockDimY, config->blockDimZ, config->sharedMemBytes, config->hStream,
+                  parameters, extra);
 }
 
-const std::map<std::string, void*> entries = {
+CUresult device_name(char* name, int, CUdevice) {
+    const std::string text = has_quirk("another_gpu") ? "Another" : "Stand-in";
+    return copy(name, text.c_str(), text.size() + 1);
+}
+
+double& time_of(CUevent event) { return *reinterpret_cast<double*>(event); }
+
+const Entries device_entries = {
     entry("cuInit", start),
     entry("cuGetErrorString",
           [](CUresult, const char** text) { return give(text, "a stand-in's error"); }),
     entry("cuDriverGetVersion", [](int* version) { return give(version, CUDA_VERSION); }),
     entry("cuDeviceGetCount", [](int* count) { return give(count, 1); }),
     entry("cuDeviceGet", [](CUdevice* handle, int) { return give(handle, 0); }),
-    entry("cuDeviceGetName",
-          [](char* name, int, CUdevice) { return copy(name, "Stand-in", sizeof "Stand-in"); }),
+    entry("cuDeviceGetName", device_name),
     entry("cuDeviceGetUuid", [](CUuuid* uuid, CUdevice) { return give(uuid, CUuuid{}); }),
     entry("cuDeviceTotalMem", [](std::size_t* bytes, CUdevice) { return give(bytes, 1 << 30); }),
     entry("cuDeviceGetAttribute", device_attribute),
     entry("cuCtxGetDevice", [](CUdevice* handle) { return give(handle, 0); }),
     entry("cuCtxSynchronize",
           [] { return device().has_faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS; }),
-    entry("cuModuleLoadData", load_module),
-    entry("cuModuleGetFunction", get_function),
-    entry("cuFuncGetModule", [](CUmodule* module, CUfunction) { return give(module, nullptr); }),
-    entry("cuFuncGetParamInfo", parameter_info),
-    entry("cuFuncGetAttribute",
-          [](int* value, CUfunction_attribute which, CUfunction) {
-              return give(value, which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 16);
-          }),
+    entry("cuCtxGetId", [](CUcontext, unsigned long long* id) { return give(id, 1); }),
     entry("cuOccupancyMaxActiveBlocksPerMultiprocessor",
           [](int* blocks, CUfunction, int, std::size_t) { return give(blocks, 2); }),
     entry("cuLaunchKernel", launch),
+    entry("cuLaunchKernelEx", launch_extended),
     entry("cuMemAlloc", allocate),
+    entry("cuMemFree",
+          [](CUdeviceptr address) {
+              device().memory.erase(address);
+              return CUDA_SUCCESS;
+          }),
     entry("cuMemGetInfo", memory_info),
     entry("cuMemGetAddressRange", address_range),
     entry("cuPointerGetAttributes", pointer_attributes),
@@ -192,9 +174,28 @@ CUresult unsupported() { return CUDA_ERROR_NOT_SUPPORTED; }
 
 }  // namespace
 
+void stand_in::execute(const cuLaunchKernel_params& launch) {
+    const Function& function = function_of(launch.f);
+    const double time_us = run_kernel(function, launch);
+    device().has_faulted |= time_us < 0;
+    device().now_us += time_us;
+    record_kernel(function, launch, time_us);
+}
+
+extern "C" CUresult cuLaunchKernel_ptsz(CUfunction handle, unsigned grid_x, unsigned grid_y,
+                                        unsigned grid_z, unsigned block_x, unsigned block_y,
+                                        unsigned block_z, unsigned shared_bytes, CUstream stream,
+                                        void** parameters, void** extra) {
+    return launch(handle, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream,
+                  parameters, extra);
+}
+
 CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t,
                           CUdriverProcAddressQueryResult*) {
-    const auto found = entries.find(name);
-    return give(function,
-                found != entries.end() ? found->second : reinterpret_cast<void*>(unsupported));
+    for (const Entries& entries : {device_entries, module_entries(), graph_entries()}) {
+        if (entries.contains(name)) {
+            return give(function, entries.at(name));
+        }
+    }
+    return give(function, reinterpret_cast<void*>(unsupported));
 }

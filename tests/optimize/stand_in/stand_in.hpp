@@ -3,24 +3,59 @@
 #include <cupti.h>
 
 #include <functional>
+#include <map>
 #include <string>
 
-/// NVIDIA's driver and CUPTI for a machine with no GPU, as far as `profile` and `optimize` use
-/// them. Device memory is the host's, and a launch runs a C++ function of the kernel's name.
+/// NVIDIA's driver and CUPTI for a machine with no GPU, as far as `profile`, `optimize` and `run`
+/// use them. Device memory is the host's, and a launch runs a C++ function of the kernel's name.
 namespace stand_in {
 
+/// What a CUmodule or a CUlibrary points to.
+struct Module {
+    bool is_cubin = false;  ///< The program loads PTX or a fatbin, so this is a variant's.
+    bool is_library = false;
+};
+
+/// What a CUfunction or a CUkernel points to.
 struct Function {
     std::string symbol;
-    bool is_variant = false;  ///< It was loaded from a cubin. The program loads PTX.
+    Module* module = nullptr;
+    Function* in_context = nullptr;  ///< Null unless this is a CUkernel.
+    int max_dynamic_shared = 49152;
 };
+
+/// Whether STAND_IN_QUIRK is this.
+bool has_quirk(const char* name);
 
 /// Runs a launch, and returns the microseconds that it is said to take, or -1 if it faults.
 double run_kernel(const Function& function, const cuLaunchKernel_params& launch);
+
+/// Runs a launch on the device's clock.
+void execute(const cuLaunchKernel_params& launch);
+
+/// Adds the launch to the graph that is being captured, if there is one.
+bool capture(const cuLaunchKernel_params& launch);
 
 /// Runs a call of the driver between CUPTI's two callbacks.
 CUresult traced(CUpti_CallbackId id, const void* arguments, const char* symbol,
                 const std::function<CUresult()>& call);
 
 void record_kernel(const Function& function, const cuLaunchKernel_params& launch, double time_us);
+
+template <class Place, class Value>
+CUresult give(Place* place, Value value) {
+    *place = value;
+    return CUDA_SUCCESS;
+}
+
+/// The driver's functions by name.
+using Entries = std::map<std::string, void*>;
+Entries module_entries();
+Entries graph_entries();
+
+template <class Pointer>
+Entries::value_type entry(const char* name, Pointer function) {
+    return {name, reinterpret_cast<void*>(+function)};
+}
 
 }  // namespace stand_in

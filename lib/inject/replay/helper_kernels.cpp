@@ -1,4 +1,4 @@
-#include "hold/helper_kernels.hpp"
+#include "replay/helper_kernels.hpp"
 
 namespace warpfit::inject {
 namespace {
@@ -58,18 +58,17 @@ void launch(CUfunction function, unsigned blocks, unsigned threads, void** param
 
 }  // namespace
 
-HelperKernels::HelperKernels() {
-    CUmodule module = nullptr;
-    call(driver().cuModuleLoadData, &module, kernels);
-    call(driver().cuModuleGetFunction, &pause_, module, "warpfit_pause");
-    call(driver().cuModuleGetFunction, &differs_, module, "warpfit_differs");
-    call(driver().cuMemAlloc, &flag_, 1);
+HelperKernels::HelperKernels()
+    : module_(make_owned(driver().cuModuleUnload, driver().cuModuleLoadData, kernels)),
+      flag_(make_owned(driver().cuMemFree, driver().cuMemAlloc, 1)) {
+    call(driver().cuModuleGetFunction, &pause_, module_.get(), "warpfit_pause");
+    call(driver().cuModuleGetFunction, &differs_, module_.get(), "warpfit_differs");
 }
 
 void HelperKernels::queue_pause() const { launch(pause_, 1, 1, nullptr); }
 
 bool HelperKernels::equal(CUdeviceptr first, CUdeviceptr second, std::uint64_t bytes) const {
-    CUdeviceptr flag = flag_;
+    CUdeviceptr flag = flag_.get();
     void* parameters[] = {&first, &second, &bytes, &flag};
     call(driver().cuMemsetD8Async, flag, 0, 1, nullptr);
     launch(differs_, 1024, 256, parameters);

@@ -20,8 +20,9 @@ public:
     void enter();
     void leave();
 
-    /// Keeps other threads out, and waits for those that are inside to leave.
-    void close();
+    /// Keeps other threads out, and waits for those that are inside to leave. Returns whether
+    /// they did.
+    bool close();
     /// Returns whether the caller was alone from close() until now.
     bool open();
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "capture/reachable_memory.hpp"
-#include "hold/helper_kernels.hpp"
+#include "replay/helper_kernels.hpp"
+#include "replay/reachable_memory.hpp"
 #include "wire.hpp"
 
 namespace warpfit::inject {
@@ -18,7 +18,9 @@ public:
 
     bool empty() const { return regions_.empty(); }
     /// Queues the copies that undo the launch.
-    void restore() const;
+    void undo() const;
+    /// Puts back what the launch left, and waits for that.
+    void redo() const;
     /// After a second run of the same launch, lets each allocation that came out differently differ
     /// by `tolerance` from now on. Throws if it differs by more.
     void tolerate_differences(const wire::Tolerance& tolerance);
@@ -28,7 +30,7 @@ public:
 private:
     struct Copy {
         std::string on_host;  ///< Empty if it is on the device.
-        CUdeviceptr on_device = 0;
+        Owned<CUdeviceptr> on_device;
     };
     struct Region {
         CUdeviceptr address = 0;
@@ -39,6 +41,7 @@ private:
     };
 
     static Copy keep(std::string bytes);
+    static void put_back(const Region& region, const Copy& copy);
     bool is_same(const Region& region) const;
     bool is_close(const Region& region, std::size_t float_bytes) const;
 

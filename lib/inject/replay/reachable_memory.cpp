@@ -1,10 +1,11 @@
-#include "capture/reachable_memory.hpp"
+#include "replay/reachable_memory.hpp"
 
 #include <cstring>
 #include <deque>
 #include <set>
+#include <stdexcept>
 
-#include "hooks/host.hpp"
+#include "hooks/driver.hpp"
 
 namespace warpfit::inject {
 namespace {

@@ -1,4 +1,4 @@
-#include "hold/written_memory.hpp"
+#include "replay/written_memory.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -46,36 +46,50 @@ WrittenMemory::Copy WrittenMemory::keep(std::string bytes) {
     std::size_t free = 0;
     std::size_t total = 0;
     call(driver().cuMemGetInfo, &free, &total);
-    Copy copy;
+    CUdeviceptr address = 0;
     if (free < bytes.size() + headroom_bytes ||
-        try_call(driver().cuMemAlloc, &copy.on_device, bytes.size()) != CUDA_SUCCESS) {
+        try_call(driver().cuMemAlloc, &address, bytes.size()) != CUDA_SUCCESS) {
         return {.on_host = std::move(bytes)};
     }
-    call(driver().cuMemcpyHtoDAsync, copy.on_device, bytes.data(), bytes.size(), nullptr);
+    Copy copy{.on_device = {address, driver().cuMemFree}};
+    call(driver().cuMemcpyHtoDAsync, address, bytes.data(), bytes.size(), nullptr);
     call(driver().cuCtxSynchronize);
     return copy;
 }
 
-void WrittenMemory::restore() const {
-    for (const auto& [address, bytes, before, after, float_bytes] : regions_) {
-        if (before.on_device != 0) {
-            call(driver().cuMemcpyDtoDAsync, address, before.on_device, bytes, nullptr);
-        } else {
-            call(driver().cuMemcpyHtoDAsync, address, before.on_host.data(), bytes, nullptr);
-        }
+void WrittenMemory::put_back(const Region& region, const Copy& copy) {
+    if (copy.on_device.get() != 0) {
+        call(driver().cuMemcpyDtoDAsync, region.address, copy.on_device.get(), region.bytes,
+             nullptr);
+    } else {
+        call(driver().cuMemcpyHtoDAsync, region.address, copy.on_host.data(), region.bytes,
+             nullptr);
     }
 }
 
+void WrittenMemory::undo() const {
+    for (const Region& region : regions_) {
+        put_back(region, region.before);
+    }
+}
+
+void WrittenMemory::redo() const {
+    for (const Region& region : regions_) {
+        put_back(region, region.after);
+    }
+    call(driver().cuCtxSynchronize);
+}
+
 bool WrittenMemory::is_same(const Region& region) const {
-    return region.after.on_device != 0
-               ? helpers_.equal(region.address, region.after.on_device, region.bytes)
+    return region.after.on_device.get() != 0
+               ? helpers_.equal(region.address, region.after.on_device.get(), region.bytes)
                : download(region.address, region.bytes) == region.after.on_host;
 }
 
 bool WrittenMemory::is_close(const Region& region, std::size_t float_bytes) const {
     const std::string found = download(region.address, region.bytes);
-    const std::string expected = region.after.on_device != 0
-                                     ? download(region.after.on_device, region.bytes)
+    const std::string expected = region.after.on_device.get() != 0
+                                     ? download(region.after.on_device.get(), region.bytes)
                                      : region.after.on_host;
     return float_bytes == sizeof(float) ? all_close<float>(expected, found, tolerance_)
                                         : all_close<double>(expected, found, tolerance_);

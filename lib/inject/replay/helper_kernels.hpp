@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "hooks/host.hpp"
+#include "replay/owned.hpp"
 
 namespace warpfit::inject {
 
@@ -17,9 +17,10 @@ public:
     bool equal(CUdeviceptr first, CUdeviceptr second, std::uint64_t bytes) const;
 
 private:
+    Owned<CUmodule> module_;
+    Owned<CUdeviceptr> flag_;
     CUfunction pause_ = nullptr;
     CUfunction differs_ = nullptr;
-    CUdeviceptr flag_ = 0;
 };
 
 }  // namespace warpfit::inject

@@ -1,4 +1,4 @@
-#include "hooks/call_gate.hpp"
+#include "replay/call_gate.hpp"
 
 namespace warpfit::inject {
 
@@ -17,10 +17,11 @@ void CallGate::leave() {
     changed_.notify_all();
 }
 
-void CallGate::close() {
+bool CallGate::close() {
     std::unique_lock lock(mutex_);
     closed_ = true;
     alone_ = changed_.wait_for(lock, patience_, [&] { return inside_ == 1; }) && closed_;
+    return alone_;
 }
 
 bool CallGate::open() {

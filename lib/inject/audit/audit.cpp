@@ -1,0 +1,157 @@
+// An auditing library for the dynamic linker (see rtld-audit(7)), which LD_AUDIT brings into every
+// process under `warpfit run`. Wherever a process looks up one of a few functions of NVIDIA's
+// driver, it gets a stub instead. This library lives in a namespace with a second C library, so it
+// does nothing else: the first call of a stub loads libwarpfit_run.so beside the program, and all
+// the work is there. A process that never calls the driver never loads it.
+#include <dlfcn.h>
+#include <link.h>
+
+#include <atomic>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "hooks/call_names.hpp"
+#include "run/driver_call.hpp"
+#include "run/settings.hpp"
+
+namespace warpfit::inject {
+namespace {
+
+constexpr std::pair<std::string_view, CallKind> hooked_calls[] = {
+    {"cuGetProcAddress", CallKind::get_address},
+    {"cuLaunchKernel", CallKind::launch},
+    {"cuLaunchKernelEx", CallKind::launch_extended},
+    {"cuModuleLoadData", CallKind::load_module},
+    {"cuModuleLoadDataEx", CallKind::load_module},
+    {"cuModuleLoadFatBinary", CallKind::load_module},
+    {"cuModuleLoad", CallKind::load_module_file},
+    {"cuLibraryLoadData", CallKind::load_library},
+    {"cuLibraryLoadFromFile", CallKind::load_library_file},
+    {"cuModuleUnload", CallKind::unload},
+    {"cuLibraryUnload", CallKind::unload},
+    {"cuFuncSetAttribute", CallKind::set_attribute},
+    {"cuKernelSetAttribute", CallKind::set_attribute},
+    {"cuMemAlloc", CallKind::allocate},
+    {"cuMemAllocAsync", CallKind::allocate},
+    {"cuMemAllocFromPoolAsync", CallKind::allocate},
+    {"cuMemAllocHost", CallKind::allocate},
+    {"cuMemHostAlloc", CallKind::allocate},
+    {"cuMemAllocPitch", CallKind::allocate_pitched},
+    {"cuMemFree", CallKind::release},
+    {"cuMemFreeAsync", CallKind::release},
+    {"cuMemFreeHost", CallKind::release},
+    {"cuStreamBeginCapture", CallKind::begin_capture},
+    {"cuStreamBeginCaptureToGraph", CallKind::begin_capture},
+    {"cuStreamEndCapture", CallKind::end_capture},
+    {"cuGraphInstantiate", CallKind::instantiate_graph},
+    {"cuGraphInstantiateWithFlags", CallKind::instantiate_graph},
+    {"cuGraphInstantiateWithParams", CallKind::instantiate_graph}};
+
+std::optional<CallKind> kind_of(std::string_view name) {
+    // An exported name may go on with a version, and with `_ptsz` for per-thread streams.
+    name = {name.data(), std::min(name.find('_'), name.size())};
+    for (const auto& [hooked, kind] : hooked_calls) {
+        if (name == hooked) {
+            return kind;
+        }
+    }
+    return changes_memory(name) && is_set(verify_variable) ? std::optional(CallKind::change_memory)
+                                                           : std::nullopt;
+}
+
+using Handler = int (*)(const DriverCall&);
+
+Handler load_handler() {
+    Dl_info self{};
+    dladdr(reinterpret_cast<void*>(load_handler), &self);
+    const auto folder_length = static_cast<int>(std::string_view(self.dli_fname).rfind('/') + 1);
+    char path[PATH_MAX];
+    std::snprintf(path, sizeof path, "%.*slibwarpfit_run.so", folder_length, self.dli_fname);
+    if (void* library = dlmopen(LM_ID_BASE, path, RTLD_NOW)) {
+        return reinterpret_cast<Handler>(dlsym(library, "warpfit_driver_call"));
+    }
+    if (is_set(report_variable)) {
+        dprintf(2, "warpfit: no launch is replaced: %s\n", dlerror());
+    }
+    return [](const DriverCall& call) { return call.forward(); };
+}
+
+Word hook(const char* name, Word function);
+
+int dispatch(const DriverCall& call) {
+    if (call.kind == CallKind::get_address) {
+        const int result = call.forward();
+        if (auto* const found = call.argument<Word*>(1); result == 0 && *found != 0) {
+            *found = hook(call.argument<const char*>(0), *found);
+        }
+        return result;
+    }
+    static constinit std::atomic<Handler> handler = nullptr;
+    if (handler == nullptr) {
+        handler = load_handler();
+    }
+    return handler.load()(call);
+}
+
+/// What a stub stands for: a function's address, with the CallKind in its unused top byte. The
+/// driver has several versions of each call, and each needs a stub of its own.
+constinit std::array<std::atomic<Word>, 384> targets{};
+constexpr int kind_shift = 56;
+
+[[gnu::noinline]] int call_target(Word target, const std::array<Word, 11>& words) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the dynamic linker gives addresses as integers.
+    auto* const function = reinterpret_cast<DriverFunction>(target & ((Word{1} << kind_shift) - 1));
+    return dispatch({static_cast<CallKind>(target >> kind_shift), function, words});
+}
+
+template <std::size_t Index, class... Words>
+int stub(Words... words) {
+    return call_target(targets[Index], {words...});
+}
+
+constexpr auto stubs = []<std::size_t... Index>(std::index_sequence<Index...>) {
+    return std::array<DriverFunction, sizeof...(Index)>{stub<Index>...};
+}(std::make_index_sequence<targets.size()>());
+
+Word hook(const char* name, Word function) {
+    if (const std::optional<CallKind> kind = kind_of(name)) {
+        const Word target = function | static_cast<Word>(*kind) << kind_shift;
+        for (std::size_t index = 0; index < targets.size(); ++index) {
+            if (Word held = 0;
+                targets[index].compare_exchange_strong(held, target) || held == target) {
+                return reinterpret_cast<Word>(stubs[index]);
+            }
+        }
+    }
+    return function;
+}
+
+}  // namespace
+}  // namespace warpfit::inject
+
+#pragma GCC visibility push(default)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): link.h has reserved names.
+
+unsigned la_version(unsigned version) { return version; }
+
+/// An object's cookie says whether it is the driver.
+unsigned la_objopen(link_map* object, Lmid_t, std::uintptr_t* is_driver) {
+    std::string_view file = object->l_name;
+    file.remove_prefix(file.rfind('/') + 1);
+    *is_driver = file.starts_with("libcuda.so") ? 1 : 0;
+    return *is_driver != 0 ? LA_FLG_BINDTO : LA_FLG_BINDFROM;
+}
+
+std::uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned, std::uintptr_t* from_driver,
+                            std::uintptr_t* to_driver, unsigned* flags, const char* name) {
+    *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
+    return *to_driver != 0 && *from_driver == 0 ? warpfit::inject::hook(name, symbol->st_value)
+                                                : symbol->st_value;
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+#pragma GCC visibility pop

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "run/process.hpp"
+
+namespace warpfit::inject {
+
+/// A launch that the program asks for, directly or as a node of a graph.
+struct KernelLaunch {
+    CUfunction handle = nullptr;  ///< It may be a CUkernel.
+    wire::Shape shape;
+    void** parameters = nullptr;
+};
+
+/// One thread's use of a substitute in place of one kernel in one context. It remembers its plan
+/// for the last shape, so a launch like the last one only has its arguments checked.
+class BoundVariant {
+public:
+    BoundVariant(Process& process, const Substitute& substitute, CUfunction handle,
+                 std::uint64_t context, int sm_count);
+
+    const Substitute& substitute() const { return substitute_; }
+
+    /// Why it cannot stand in for this launch; empty if it can, and replacement() is then ready.
+    /// The variant is loaded at the first launch that is in its ranges.
+    std::string_view refusal_of(const KernelLaunch& launch);
+    /// It points into the last launch's parameters.
+    const KernelLaunch& replacement() const { return replacement_; }
+
+    /// From now on it refuses every launch.
+    void give_up(std::string reason) { failure_ = std::move(reason); }
+
+private:
+    std::string_view plan_for(const wire::Shape& shape);
+    void load();
+    std::string_view fit_to(const wire::Shape& shape);
+
+    Process& process_;
+    const Substitute& substitute_;
+    CUfunction original_;
+    std::uint64_t context_;
+    int sm_count_;
+    std::string failure_;
+    ptx::LoadedVariant loaded_;
+
+    /// The last block and shared memory, and why the variant does not fit them.
+    std::optional<std::pair<ptx::Extent, std::uint32_t>> fitted_;
+    std::string_view misfit_;
+    std::optional<wire::Shape> planned_shape_;
+    std::string_view shape_refusal_;
+    ptx::VariantLaunch plan_;
+    std::vector<const void*> parameters_;
+    KernelLaunch replacement_;
+};
+
+}  // namespace warpfit::inject

@@ -1,0 +1,94 @@
+// The way into libwarpfit_run.so. Whatever goes wrong behind it only ends the substituting: from
+// then on, every call goes straight to the driver.
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/files.hpp"
+#include "run/settings.hpp"
+#include "run/substituter.hpp"
+#include "select/bundle.hpp"
+
+namespace warpfit::inject {
+namespace {
+
+/// Null while calls go straight through. It is never destroyed, since other threads may launch
+/// while the program exits.
+std::atomic<Substituter*> substituter = nullptr;
+
+struct Thread {
+    bool is_inside = false;  ///< This library's own calls of the driver come back to it.
+    KnownKernels* kernels = nullptr;
+};
+
+thread_local Thread this_thread;
+/// It frees a thread's kernels. A destructor would do so before the exit handlers, which may
+/// launch.
+pthread_key_t kernels_key;
+
+void stop(const std::exception& error) {
+    substituter = nullptr;
+    if (is_set(report_variable) || is_set(verify_variable)) {
+        std::fprintf(stderr, "warpfit: no further launch is replaced: %s\n", error.what());
+    }
+}
+
+void finish() {
+    try {
+        if (Substituter* const running = substituter) {
+            running->finish();
+        }
+    } catch (const std::exception& error) {
+        stop(error);
+    }
+}
+
+bool start() {
+    try {
+        const std::string file = environment_variable(substitutes_variable);
+        std::vector<Substitute> substitutes;
+        if (!file.empty()) {
+            substitutes = substitutes_among(
+                decode_bundle(read_file(file, max_bundle_bytes), file).variants, file);
+        }
+        const auto free_kernels = [](void*) { delete std::exchange(this_thread.kernels, nullptr); };
+        if ((!substitutes.empty() || is_set(report_variable)) &&
+            pthread_key_create(&kernels_key, free_kernels) == 0) {
+            substituter = new Substituter(std::move(substitutes));
+            std::atexit(finish);
+            // A forked child cannot use its parent's contexts, and its copy of a lock may be held.
+            pthread_atfork(nullptr, nullptr, [] { substituter = nullptr; });
+        }
+    } catch (const std::exception& error) {
+        stop(error);
+    }
+    return true;
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] int warpfit_driver_call(const DriverCall& call) {
+    [[maybe_unused]] static const bool started = start();
+    Substituter* const running = substituter;
+    Thread& thread = this_thread;
+    if (running == nullptr || thread.is_inside) {
+        return call.forward();
+    }
+    std::optional<int> result;
+    thread.is_inside = true;
+    try {
+        if (thread.kernels == nullptr) {
+            thread.kernels = new KnownKernels(running->process());
+            pthread_setspecific(kernels_key, thread.kernels);
+        }
+        running->handle(call, *thread.kernels, result);
+    } catch (const std::exception& error) {
+        stop(error);
+    }
+    thread.is_inside = false;
+    return result ? *result : call.forward();
+}
+
+}  // namespace warpfit::inject

@@ -1,0 +1,98 @@
+#include "run/known_kernels.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "driver/runtime.hpp"
+
+namespace warpfit::inject {
+namespace {
+
+std::string symbol_of(CUfunction handle) {
+    const char* name = "(unknown)";
+    if (auto* const kernel = as_kernel(handle)) {
+        try_call(driver().cuKernelGetName, &name, kernel);
+    } else {
+        try_call(driver().cuFuncGetName, &name, handle);
+    }
+    return name;
+}
+
+DeviceClass current_device_class() {
+    CUdevice device = 0;
+    call(driver().cuCtxGetDevice, &device);
+    const auto get = [&](CUdevice_attribute which) {
+        int value = 0;
+        call(driver().cuDeviceGetAttribute, &value, which, device);
+        return value;
+    };
+    std::array<char, 256> name{};
+    call(driver().cuDeviceGetName, name.data(), name.size() - 1, device);
+    return gpu::nvidia_device_class(name.data(), get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                                    get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+                                    get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+}
+
+}  // namespace
+
+KnownKernels::Kernel& KnownKernels::kernel_of(CUfunction handle) {
+    if (const std::uint64_t changes = process_.code_changes; changes != code_changes_) {
+        code_changes_ = changes;
+        kernels_.clear();
+    }
+    if (const auto known = kernels_.find(handle); known != kernels_.end()) {
+        return known->second;
+    }
+    Kernel kernel{.symbol = symbol_of(handle)};
+    kernel.has_substitutes = process_.substitutes.contains(kernel.symbol);
+    return kernels_.emplace(handle, std::move(kernel)).first->second;
+}
+
+KnownKernels::InContext KnownKernels::bind(CUfunction handle, const std::string& symbol,
+                                           std::uint64_t context) {
+    InContext bound{.context = context, .why_none = "it was tuned only on other kinds of GPU"};
+    try {
+        const DeviceClass device = current_device_class();
+        const std::shared_ptr<LoadedModule> module = process_.code.origin_of(handle, symbol);
+        const auto [first, last] = process_.substitutes.equal_range(symbol);
+        for (const auto& [name, substitute] : std::ranges::subrange(first, last)) {
+            if (substitute.device_key != device.key()) {
+                continue;
+            }
+            bound.why_none = module ? "its code has changed since it was tuned"
+                                    : "warpfit did not see its code being loaded";
+            if (module && module->has_original_of(substitute)) {
+                bound.variants.emplace_back(process_, substitute, handle, context, device.sm_count);
+            }
+        }
+    } catch (const std::runtime_error& error) {
+        bound.why_none = error.what();
+    }
+    return bound;
+}
+
+Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacle) {
+    Kernel& kernel = kernel_of(launch.handle);
+    if (!kernel.has_substitutes || !obstacle.empty()) {
+        return {kernel.symbol, nullptr, kernel.has_substitutes ? obstacle : "it has no variant"};
+    }
+    // Unlike a context's handle, its id is never used again.
+    unsigned long long context = 0;
+    if (context_id_(nullptr, &context) != CUDA_SUCCESS) {
+        return {kernel.symbol, nullptr, "the thread has no context"};
+    }
+    auto bound = std::ranges::find(kernel.contexts, context, &InContext::context);
+    if (bound == kernel.contexts.end()) {
+        kernel.contexts.push_back(bind(launch.handle, kernel.symbol, context));
+        bound = kernel.contexts.end() - 1;
+    }
+    std::string_view reason = bound->why_none;
+    for (BoundVariant& variant : bound->variants) {
+        if (reason = variant.refusal_of(launch); reason.empty()) {
+            return {kernel.symbol, &variant};
+        }
+    }
+    return {kernel.symbol, nullptr, reason};
+}
+
+}  // namespace warpfit::inject

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "run/bound_variant.hpp"
+
+namespace warpfit::inject {
+
+/// How a launch is to be made. It is valid until the thread's next one.
+struct Choice {
+    std::string_view symbol;
+    BoundVariant* variant = nullptr;  ///< Null if the original goes through,
+    std::string_view reason;          ///< and then why.
+};
+
+/// The kernels that one thread has launched. Each thread has its own, so a launch takes no lock.
+class KnownKernels {
+public:
+    explicit KnownKernels(Process& process) : process_(process) {}
+
+    /// `obstacle` is empty, or a reason that the caller has to keep the original.
+    Choice choose(const KernelLaunch& launch, std::string_view obstacle);
+
+private:
+    struct InContext {
+        std::uint64_t context = 0;
+        std::vector<BoundVariant> variants;
+        std::string why_none;
+    };
+    struct Kernel {
+        std::string symbol;
+        bool has_substitutes = false;  ///< By its name alone.
+        std::vector<InContext> contexts;
+    };
+
+    Kernel& kernel_of(CUfunction handle);
+    InContext bind(CUfunction handle, const std::string& symbol, std::uint64_t context);
+
+    Process& process_;
+    PFN_cuCtxGetId_v12000 context_id_ = driver().cuCtxGetId.pointer;
+    std::uint64_t code_changes_ = 0;
+    std::unordered_map<CUfunction, Kernel> kernels_;
+};
+
+}  // namespace warpfit::inject

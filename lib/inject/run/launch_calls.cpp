@@ -1,0 +1,68 @@
+#include "run/launch_calls.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace warpfit::inject {
+
+bool suits_variants(const CUlaunchAttribute& attribute) {
+    const CUlaunchAttributeValue& value = attribute.value;
+    switch (attribute.id) {
+        case CU_LAUNCH_ATTRIBUTE_IGNORE:
+        case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
+        case CU_LAUNCH_ATTRIBUTE_PRIORITY:
+        case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP:
+        case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN:
+            return true;
+        case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
+            return value.cooperative == 0;
+        case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
+            return std::max({value.clusterDim.x, value.clusterDim.y, value.clusterDim.z}) <= 1;
+        case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION:
+            return value.programmaticStreamSerializationAllowed == 0;
+        case CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE:
+            return value.deviceUpdatableKernelNode.deviceUpdatable == 0;
+        default:
+            return false;
+    }
+}
+
+RequestedLaunch read_launch(const DriverCall& call) {
+    if (call.kind == CallKind::launch) {
+        const auto number = [&](std::size_t index) { return call.argument<unsigned>(index); };
+        return {{call.argument<CUfunction>(0),
+                 {{number(1), number(2), number(3)}, {number(4), number(5), number(6)}, number(7)},
+                 call.argument<void**>(9)},
+                call.argument<void**>(10) != nullptr ? packed_obstacle : ""};
+    }
+    RequestedLaunch requested{
+        {.handle = call.argument<CUfunction>(1), .parameters = call.argument<void**>(2)}};
+    const auto* config = call.argument<const CUlaunchConfig*>(0);
+    if (config == nullptr || (config->attrs == nullptr && config->numAttrs != 0)) {
+        requested.obstacle = ptx::describe(ptx::Mismatch::invalid_launch);
+    } else if (call.argument<void**>(3) != nullptr) {
+        requested.obstacle = packed_obstacle;
+    } else if (!std::ranges::all_of(std::span(config->attrs, config->numAttrs), suits_variants)) {
+        requested.obstacle = attribute_obstacle;
+    } else {
+        requested.launch.shape = shape_of(*config);
+    }
+    return requested;
+}
+
+int launch_instead(const DriverCall& call, const KernelLaunch& launch) {
+    const auto& [grid, block, shared_bytes] = launch.shape;
+    const auto word = [](const auto* pointer) { return reinterpret_cast<Word>(pointer); };
+    if (call.kind == CallKind::launch) {
+        return call.function(word(launch.handle), grid[0], grid[1], grid[2], block[0], block[1],
+                             block[2], shared_bytes, call.words[8], word(launch.parameters), 0);
+    }
+    const auto& given = *call.argument<const CUlaunchConfig*>(0);
+    const CUlaunchConfig config{grid[0],  grid[1],      grid[2],       block[0],    block[1],
+                                block[2], shared_bytes, given.hStream, given.attrs, given.numAttrs};
+    const DriverCall changed{
+        call.kind, call.function, {word(&config), word(launch.handle), word(launch.parameters)}};
+    return changed.forward();
+}
+
+}  // namespace warpfit::inject

@@ -1,0 +1,172 @@
+#include "run/substituter.hpp"
+
+#include <cstdio>
+
+#include "base/files.hpp"
+#include "run/graphs.hpp"
+#include "run/launch_calls.hpp"
+#include "run/settings.hpp"
+
+namespace warpfit::inject {
+namespace {
+
+/// A variant that went into a graph's node this way would be seen by the program, and could be
+/// given other arguments. Loading one might also break the capture.
+constexpr std::string_view capture_obstacle =
+    "a graph was being captured, whose nodes count once it is instantiated";
+
+/// These are the errors after which the stream goes on capturing, or never was.
+bool ends_capture(int result) {
+    return result != CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD &&
+           result != CUDA_ERROR_STREAM_CAPTURE_UNMATCHED && result != CUDA_ERROR_ILLEGAL_STATE &&
+           result != CUDA_ERROR_INVALID_VALUE && result != CUDA_ERROR_INVALID_HANDLE;
+}
+
+}  // namespace
+
+Substituter::Substituter(std::vector<Substitute> substitutes)
+    : findings_folder_(environment_variable(findings_variable)) {
+    for (Substitute& substitute : substitutes) {
+        std::string symbol = substitute.symbol;
+        process_.substitutes.emplace(std::move(symbol), std::move(substitute));
+    }
+    if (is_set(report_variable)) {
+        tally_.emplace();
+    }
+    if (is_set(verify_variable)) {
+        verifier_.emplace();
+        process_.ignores_ranges = !findings_folder_.empty();
+    }
+}
+
+void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
+                         std::optional<int>& result) {
+    const auto [launch, obstacle] = read_launch(call);
+    Choice choice =
+        kernels.choose(launch, process_.open_captures != 0 ? capture_obstacle : obstacle);
+    if (choice.variant != nullptr && verifier_) {
+        result = verifier_->screen(call, launch, choice);
+        if (result) {
+            save_findings();  // The program may end without running its exit handlers.
+        }
+    }
+    if (choice.variant != nullptr) {
+        result = launch_instead(call, choice.variant->replacement());
+    }
+    // A launch that fails has done nothing, and the program must get the original's own error.
+    if (choice.variant != nullptr && *result != CUDA_SUCCESS) {
+        const int refusal = std::exchange(*result, call.forward());
+        if (*result == CUDA_SUCCESS) {
+            choice.variant->give_up("the driver refused the variant: " +
+                                    cuda::explain(static_cast<CUresult>(refusal)));
+        }
+        choice = {choice.symbol, nullptr, "the driver refused the variant's launch"};
+    }
+    if (tally_) {
+        tally_->add(choice, Tally::Counted::launch);
+    }
+    if (!result) {
+        result = call.forward();
+    }
+}
+
+/// Another thread may be given the same handle or address as soon as the call has released it.
+void Substituter::before(const DriverCall& call) {
+    if (call.kind == CallKind::unload) {
+        process_.code.remove(call.argument<void*>(0));
+        ++process_.code_changes;
+    } else if (call.kind == CallKind::release) {
+        process_.allocations.remove(call.argument<std::uint64_t>(0));
+    } else if (call.kind == CallKind::begin_capture) {
+        ++process_.open_captures;
+    }
+}
+
+void Substituter::after_success(const DriverCall& call, KnownKernels& kernels) {
+    const auto made = [&] { return *call.argument<void**>(0); };
+    const auto allocated = [&](std::uint64_t bytes) {
+        process_.allocations.add({reinterpret_cast<std::uintptr_t>(made()), bytes});
+    };
+    switch (call.kind) {
+        case CallKind::load_module:
+        case CallKind::load_library:
+            process_.code.add(made(), CodeImage::in_memory(call.argument<const void*>(1)),
+                              call.kind == CallKind::load_library);
+            ++process_.code_changes;
+            break;
+        case CallKind::load_module_file:
+        case CallKind::load_library_file:
+            process_.code.add(made(), CodeImage::in_file(call.argument<const char*>(1)),
+                              call.kind == CallKind::load_library_file);
+            ++process_.code_changes;
+            break;
+        case CallKind::set_attribute:
+            ++process_.code_changes;
+            break;
+        case CallKind::allocate:
+            allocated(call.argument<std::size_t>(1));
+            break;
+        case CallKind::allocate_pitched:
+            allocated(*call.argument<std::size_t*>(1) * call.argument<std::size_t>(3));
+            break;
+        case CallKind::instantiate_graph:
+            substitute_nodes(static_cast<CUgraphExec>(made()), call.argument<CUgraph>(1), kernels,
+                             verifier_                     ? "a graph's nodes cannot be verified"
+                             : process_.open_captures != 0 ? "another graph was being captured"
+                                                           : "",
+                             [&](const Choice& choice) {
+                                 if (tally_) {
+                                     tally_->add(choice, Tally::Counted::graph_node);
+                                 }
+                             });
+            break;
+        default:
+            break;
+    }
+}
+
+void Substituter::dispatch(const DriverCall& call, KnownKernels& kernels,
+                           std::optional<int>& result) {
+    if (call.kind == CallKind::launch || call.kind == CallKind::launch_extended) {
+        launch(call, kernels, result);
+        return;
+    }
+    before(call);
+    result = call.forward();
+    if ((call.kind == CallKind::begin_capture && *result != CUDA_SUCCESS) ||
+        (call.kind == CallKind::end_capture && ends_capture(*result))) {
+        // A count below zero would hide the next capture.
+        for (int open = process_.open_captures;
+             open > 0 && !process_.open_captures.compare_exchange_weak(open, open - 1);) {
+        }
+    } else if (*result == CUDA_SUCCESS) {
+        after_success(call, kernels);
+    }
+}
+
+void Substituter::handle(const DriverCall& call, KnownKernels& kernels,
+                         std::optional<int>& result) {
+    if (!verifier_) {
+        dispatch(call, kernels, result);
+        return;
+    }
+    verifier_->gate.enter();
+    const auto leave = [](CallGate* gate) { gate->leave(); };
+    const std::unique_ptr<CallGate, decltype(leave)> inside(&verifier_->gate);
+    dispatch(call, kernels, result);
+}
+
+void Substituter::save_findings() {
+    if (verifier_ && !findings_folder_.empty()) {
+        verifier_->save(findings_folder_);
+    }
+}
+
+void Substituter::finish() {
+    if (tally_) {
+        std::fputs(tally_->text().c_str(), stderr);
+    }
+    save_findings();
+}
+
+}  // namespace warpfit::inject

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "run/tally.hpp"
+#include "run/verifier.hpp"
+
+namespace warpfit::inject {
+
+/// Follows a program's calls of the driver, and launches variants in place of its kernels.
+class Substituter {
+public:
+    /// It takes its options from the environment; see run/settings.hpp.
+    explicit Substituter(std::vector<Substitute> substitutes);
+
+    Process& process() { return process_; }
+
+    /// Makes the call, or one that does the same, and puts its CUresult in `result`. If this
+    /// throws, `result` says whether the call has been made.
+    void handle(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
+
+    /// Prints the report, if one was asked for.
+    void finish();
+
+private:
+    void dispatch(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
+    void launch(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
+    void before(const DriverCall& call);
+    void after_success(const DriverCall& call, KnownKernels& kernels);
+    void save_findings();
+
+    Process process_;
+    std::optional<Tally> tally_;
+    std::optional<Verifier> verifier_;
+    std::string findings_folder_;
+};
+
+}  // namespace warpfit::inject

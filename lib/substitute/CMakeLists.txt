@@ -1,0 +1,1 @@
+warpfit_module(substitute USES binary core protocol ptx)
