@@ -1,4 +1,9 @@
-"""`optimize` on a real CUDA program, whose blocks of 8 threads leave much to gain."""
+"""`optimize` and `run` on real CUDA programs, whose small blocks leave much to gain."""
+
+import importlib.util
+import re
+import subprocess
+import sys
 
 import pytest
 from support.program import BUILD
@@ -48,3 +53,32 @@ def test_sums_in_any_order_need_a_tolerance(warpfit):
 def test_a_graph_s_kernel_is_skipped_by_name(warpfit):
     kernel = optimize(warpfit, "graph")
     assert kernel["name"].startswith("scale") and "only by a graph" in kernel["reason"]
+
+
+def test_a_demanding_program_gives_equal_bits_under_run(warpfit):
+    program = BUILD / "bin/demanding_program"
+    (kernel,) = warpfit.json("optimize", "--time", 4, "--", program, "first")["kernels"]
+    assert kernel["config"] is not None, kernel["reason"]
+    expected = subprocess.check_output(program, text=True)
+    done = warpfit.run("run", "--report", "--", program)
+    assert done.stdout == expected
+    assert int(re.search(r"(\d+) of \d+ launches replaced", done.stderr)[1]) >= 6, done.stderr
+    assert "2 of 2 graph nodes replaced" in done.stderr
+    verified = warpfit.run("run", "--verify", "--report", "--", program)
+    assert verified.stdout == expected and "gave the same output" in verified.stderr
+
+
+@pytest.mark.parametrize(
+    ("package", "expression"),
+    [
+        ("cupy", "(cupy.arange(100) ** 2).sum()"),
+        ("torch", "torch.conv2d(*[torch.ones(2, 8, 9, 9, device='cuda')] * 2).sum()"),
+    ],
+)
+def test_programs_that_run_cannot_help_are_unharmed(warpfit, package, expression):
+    if importlib.util.find_spec(package) is None:
+        pytest.skip(f"{package} is not installed")
+    script = f"import {package}; print(int({expression}))"
+    done = warpfit.run("run", "--report", "--", sys.executable, "-c", script)
+    assert int(done.stdout) == {"cupy": 328350, "torch": 2592}[package]
+    assert "it has no variant" in done.stderr

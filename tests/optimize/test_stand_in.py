@@ -1,37 +1,19 @@
 """`optimize` and the injected library, against the stand-in driver of this folder."""
 
 import json
+import re
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
-from support.program import BUILD
+from support.stand_in import PROGRAM, optimize, steps_file, use_stand_in
 from support.stores import sql
-
-PROGRAM = [BUILD / "bin/stand_in_program", Path(__file__).parent / "stand_in/kernels.ptx"]
 
 
 @pytest.fixture(autouse=True)
 def stand_in(warpfit):
-    if not (BUILD / "stand_in").exists():
-        pytest.skip("the stand-in driver needs CUDA's and CUPTI's headers")
-    warpfit.env["CUDA_HOME"] = str(BUILD / "stand_in")
-    warpfit.env["LD_LIBRARY_PATH"] = str(BUILD / "stand_in/lib")
-
-
-def factors(warpfit, text):
-    path = warpfit.home.parent / "the factors.txt"
-    path.write_text(text)
-    return path.open()
-
-
-def optimize(warpfit, *options, launches="2 2", quirk="", command=PROGRAM):
-    """The result for `scale`."""
-    warpfit.env["STAND_IN_QUIRK"] = quirk
-    with factors(warpfit, launches) as given:
-        return warpfit.json("optimize", *options, "--", *command, stdin=given)["kernels"][0]
+    use_stand_in(warpfit)
 
 
 def statuses(warpfit):
@@ -44,13 +26,15 @@ def test_profile_counts_the_launches(warpfit):
 
 
 def test_the_fastest_block_is_found_explained_and_stored(warpfit):
-    with factors(warpfit, "2 3") as given:
+    with steps_file(warpfit, "2 3") as given:
         done = warpfit.run("optimize", "--", *PROGRAM, stdin=given)
     assert "will run more than once" in done.stderr
     assert done.stdout.count("result 6\n") == 1
     assert "4.00x" in done.stdout and "blocks of 256 in place of 32" in done.stdout
-    assert "launch it with dim3(256, 1, 1)" in done.stdout
-    assert "3.99 times as fast" in done.stdout
+    assert done.stdout.count("In the source") == 1 and "dim3(256, 1, 1)" in done.stdout
+    assert "waves" not in done.stdout, "a change that gains nothing was kept"
+    assert re.search(r"GPU time +801 us +201 us +3.99x", done.stdout)
+    assert "wall time" in done.stdout and "Next: warpfit run --" in done.stdout
     name = done.stdout.split("warpfit report ")[1].split()[0]
     assert "block_x=256" in warpfit.run("report", name).stdout
     assert statuses(warpfit) <= {"ok", "pruned"}
@@ -61,6 +45,16 @@ def test_a_faulty_variant_loses_and_the_job_goes_on(warpfit, quirk, status):
     kernel = optimize(warpfit, quirk=quirk)
     assert (kernel["config"]["block_x"], kernel["gain"]) == (128, pytest.approx(2))
     assert status in statuses(warpfit)
+
+
+@pytest.mark.parametrize(
+    ("quirk", "reason"),
+    [("held", "no certain gain"), ("wrong_later", "another output at another launch")],
+)
+def test_a_winner_that_fails_in_the_whole_program_is_dropped(warpfit, quirk, reason):
+    kernel = optimize(warpfit, launches="2 3", quirk=quirk)
+    assert kernel["config"] is None and reason in kernel["reason"]
+    assert sql(warpfit, "SELECT config FROM substitutes WHERE confirmed") == []
 
 
 def test_copies_go_to_the_host_when_the_device_is_full(warpfit):
@@ -108,7 +102,7 @@ def test_a_program_that_behaves_otherwise_the_second_time_is_named(warpfit, tmp_
 
 
 def test_an_interrupted_job_keeps_its_trials_and_resumes(warpfit):
-    with factors(warpfit, "2 2") as given:
+    with steps_file(warpfit, "2 2") as given:
         job = warpfit.start(
             "optimize", "--json", "--", *PROGRAM, stdin=given, stderr=subprocess.PIPE
         )

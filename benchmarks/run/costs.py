@@ -1,0 +1,49 @@
+"""What `warpfit run` adds to a launch, and to a program's start.
+
+Usage: costs.py BUILD/bin [PAIRS]. The program runs alternately without and with `run`.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+FIGURES = ["first launch, ms", "replaced launch, ns", "other launch, ns", "`true`, ms"]
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def measure(prefix: list[str | Path], program: Path) -> list[float]:
+    start = time.perf_counter()
+    output_of(*prefix, "true")
+    start_ms = 1000 * (time.perf_counter() - start)
+    return [*map(float, output_of(*prefix, program).split()), start_ms]
+
+
+def main() -> None:
+    folder = Path(sys.argv[1]).resolve()
+    warpfit, program = folder / "warpfit", folder / "run_launches"
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(XDG_CACHE_HOME=home, XDG_DATA_HOME=home)
+        report = output_of(warpfit, "optimize", "--kernel", "narrow", "--time", "2", "--", program)
+        if "warpfit run" not in report:
+            sys.exit(f"No launch would be replaced:\n{report}")
+        pairs = [
+            (measure([], program), measure([warpfit, "run", "--"], program))
+            for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 15)
+        ]
+    print("| | As it is | Added by run: median | Least | Most |")
+    for index, name in enumerate(FIGURES):
+        added = [under[index] - plain[index] for plain, under in pairs]
+        usual = statistics.median(plain[index] for plain, _ in pairs)
+        cells = (usual, statistics.median(added), min(added), max(added))
+        print(f"| {name} | {' | '.join(f'{cell:.1f}' for cell in cells)} |")
+
+
+if __name__ == "__main__":
+    main()
