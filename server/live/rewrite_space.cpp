@@ -108,6 +108,29 @@ Spec rewrite_spec(const std::string& name, const LiveJob& job, const ptx::Kernel
     return spec;
 }
 
+std::vector<Config> with_one_change_undone(const Spec& spec, const Config& config) {
+    const std::vector<std::vector<std::string>> changes = {
+        {"block_x", "block_y", "block_z", "swap_xy"},
+        {"coarsen", "coarsen_axis", "interleave"},
+        {"waves"},
+        {"column_width"},
+        {"min_blocks"},
+        {"constants"},
+        {"read_only"},
+        {"promote"}};
+    std::vector<Config> simpler;
+    for (const std::vector<std::string>& defines : changes) {
+        Config undone = config;
+        for (const std::string& name : defines) {
+            undone.at(name) = spec.default_config.at(name);
+        }
+        if (undone != config) {
+            simpler.push_back(std::move(undone));
+        }
+    }
+    return simpler;
+}
+
 ptx::Variant variant_of(const LiveJob& job, const Config& config) {
     ptx::NamedValues values;
     for (const auto& [name, value] : config) {

@@ -18,4 +18,7 @@ Spec rewrite_spec(const std::string& name, const LiveJob& job, const ptx::Kernel
 /// The variant that a config of that spec stands for.
 ptx::Variant variant_of(const LiveJob& job, const Config& config);
 
+/// For SweepHooks::simpler: the config without one of its rewrites, for each that it has.
+std::vector<Config> with_one_change_undone(const Spec& spec, const Config& config);
+
 }  // namespace warpfit

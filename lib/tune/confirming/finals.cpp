@@ -35,7 +35,7 @@ public:
           deadline_s_(deadline_s),
           random_(context.request.seed.value_or(std::random_device()())) {}
 
-    std::optional<Config> hold(const std::vector<Config>& neighbour_configs) {
+    std::optional<Config> hold(const std::vector<Config>& guests) {
         runner_.prepare(at_size_.problem);
         for (const auto& config : {std::optional(context_.spec.default_config), at_size_.incumbent,
                                    at_size_.occupancy_pick}) {
@@ -43,7 +43,7 @@ public:
                 admit(*config);
             }
         }
-        std::ranges::for_each(neighbour_configs, [&](const Config& config) { admit(config); });
+        std::ranges::for_each(guests, [&](const Config& config) { admit(config); });
         std::ranges::for_each(context_.request.finalists, [&](const Config& each) { admit(each); });
         admit_best_of_each_alternative();
         admit_leaders(std::nullopt);
@@ -241,8 +241,8 @@ private:
 }  // namespace
 
 std::optional<Config> hold_finals(const SweepContext& context, SizeSweep& at_size,
-                                  const std::vector<Config>& neighbour_configs, double deadline_s) {
-    return Finals(context, at_size, deadline_s).hold(neighbour_configs);
+                                  const std::vector<Config>& guests, double deadline_s) {
+    return Finals(context, at_size, deadline_s).hold(guests);
 }
 
 }  // namespace warpfit
