@@ -128,6 +128,13 @@ void Store::conclude(std::int64_t series, const std::vector<Trial>& trials, cons
     transaction.commit();
 }
 
+void Store::add_note(std::int64_t series, const std::string& note) {
+    database_->execute(
+        "UPDATE verdicts SET notes = json_insert(notes, '$[#]', ?)"
+        " WHERE id = (SELECT verdict FROM series WHERE id = ?)",
+        note, series);
+}
+
 std::vector<PastVerdict> Store::verdict_history(std::int64_t series) {
     std::vector<PastVerdict> history;
     for (Rows row = database_->query(select_verdicts + "WHERE series = ? ORDER BY id DESC", series);

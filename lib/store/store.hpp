@@ -166,6 +166,8 @@ public:
     /// and adds the verdict to the series' history.
     void conclude(std::int64_t series, const std::vector<Trial>& trials, const Verdict& verdict,
                   const Label& label = {});
+    /// Adds to the notes of the series' verdict.
+    void add_note(std::int64_t series, const std::string& note);
     /// The latest first.
     std::vector<PastVerdict> verdict_history(std::int64_t series);
 

@@ -30,6 +30,8 @@ public:
     virtual void conclude(const DeviceInfo& device, const SeriesKey& key,
                           const std::vector<Trial>& trials, const Verdict& verdict,
                           const std::vector<Variant>& variants) = 0;
+    /// Adds to the notes of the verdict that conclude() was given.
+    virtual void add_note(const DeviceInfo&, const SeriesKey&, const std::string&) {}
 };
 
 }  // namespace warpfit

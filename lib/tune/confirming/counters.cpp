@@ -1,7 +1,21 @@
 #include "tune/confirming/counters.hpp"
 
+#include "core/verdict_notes.hpp"
+
 namespace warpfit {
 namespace {
+
+void note_failure(const SweepContext& context, const std::vector<SizeSweep>& at_sizes,
+                  const std::string& cause) {
+    const std::string note = "Hardware counters were not read: " + cause + ".";
+    context.note(note);
+    for (const SizeSweep& at_size : at_sizes) {
+        if (at_size.verdict) {
+            context.storage.add_note(context.device(), at_size.key,
+                                     std::string(remark_prefix) + note);
+        }
+    }
+}
 
 void count_finalists(const SweepContext& context, DeviceRunner& runner, SizeSweep& at_size) {
     runner.prepare(at_size.problem);
@@ -25,8 +39,7 @@ void count_finalists(const SweepContext& context, DeviceRunner& runner, SizeSwee
 void read_counters(const SweepContext& context, std::vector<SizeSweep>& at_sizes,
                    const std::stop_token& stop) {
     if (!context.spec.alternatives.empty()) {
-        return context.note(
-            "Hardware counters were not read: they describe one kernel, not a pipeline.");
+        return note_failure(context, at_sizes, "they describe one kernel, not a pipeline");
     }
     // The device may allow only one context, or lack the memory for the arrays of two.
     context.first_runner().drop_worker();
@@ -41,7 +54,7 @@ void read_counters(const SweepContext& context, std::vector<SizeSweep>& at_sizes
             }
         }
     } catch (const std::runtime_error& error) {
-        context.note(std::string("Hardware counters were not read: ") + error.what() + ".");
+        note_failure(context, at_sizes, error.what());
     }
 }
 
