@@ -149,7 +149,7 @@ def test_a_queued_upload_does_not_displace_a_later_registration(daemon, opencl, 
     new = daemon.register(write_spec(tmp_path, "if (i < n) y[i] = 3;"))
     daemon.json("DELETE", f"/v1/sweeps/{blocker}")
     assert daemon.finished(sweep)["state"] == "done"
-    assert daemon.get("/v1/kernels/k") == new | {"version_count": 2}
+    assert daemon.get("/v1/kernels/k") == new | {"version_count": 2, "draft_count": 1}
 
 
 def test_sweeps_wait_while_their_device_is_missing(warpfit, daemon, opencl, tmp_path):

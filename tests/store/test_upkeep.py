@@ -100,14 +100,16 @@ def test_a_full_disk_is_read_refuses_a_backup_and_is_freed_by_deleting(with_moun
     assert [each["trial_count"] for each in json.loads(after)["kernels"]] == [3, 3]
 
 
-@pytest.mark.parametrize("version", [1, 3])
+@pytest.mark.parametrize("migrated", [False, True])
 def test_a_store_that_cannot_be_written_is_read_and_names_the_cause(
-    warpfit, with_mounts, tmp_path, version
+    warpfit, with_mounts, tmp_path, migrated
 ):
     (tmp_path / "50% #1?").mkdir()
     store = shutil.copy(ROOT / "tests/fixtures/store/store-v1.db", tmp_path / "50% #1?" / "s.db")
-    if version == 3:
+    if migrated:
         warpfit.run("kernels", "--db", store)
+    version = sql(store, "PRAGMA user_version")
+    assert (version > [(1,)]) == migrated
     report, query, refusal, creation = with_mounts("""
         mount --bind -o ro 50* 50*
         warpfit report spmv --json --db 50*/s.db | tr -d '\\n'; echo
@@ -119,7 +121,7 @@ def test_a_store_that_cannot_be_written_is_read_and_names_the_cause(
     assert json.loads(query)["time_us"] == 179.96
     assert "cannot write the store: Read-only file system" in refusal
     assert "cannot create the store: Read-only file system" in creation
-    assert sql(store, "PRAGMA user_version") == [(version,)]
+    assert sql(store, "PRAGMA user_version") == version
 
 
 def test_a_read_only_store_is_read_with_what_its_log_holds(warpfit, daemon, with_mounts, tmp_path):
