@@ -63,6 +63,10 @@ std::string to_string(const Config& config) { return join_assignments(config); }
 
 std::string to_string(const Size& size) { return join_assignments(size); }
 
+std::string describe_size(const Size& size) {
+    return size.empty() ? "its only size" : to_string(size);
+}
+
 Config parse_config(std::string_view text) { return parse_assignments("config", text); }
 
 Size parse_size(std::string_view text) {

@@ -19,6 +19,8 @@ using Size = std::map<std::string, std::int64_t>;
 std::string to_string(const Config& config);
 /// `nx=1024,ny=768`
 std::string to_string(const Size& size);
+/// The same for a sentence, where a kernel without axes has `its only size`.
+std::string describe_size(const Size& size);
 
 /// Reads `nx=1024,ny=768`; `1e6` is a whole number too. Extents are from 1 to 2^62.
 /// Throws InputError.

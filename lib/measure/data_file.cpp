@@ -46,7 +46,7 @@ void check_file(const Spec& spec, std::size_t index, const Size& size, std::stri
     if (const std::int64_t count = element_count(spec, index, size);
         !of_any_length && found != count) {
         throw InputError(fmt::format("{}: the file has {} elements, but count is {} at {}", origin,
-                                     found, count, to_string(size)));
+                                     found, count, describe_size(size)));
     }
 }
 
@@ -54,11 +54,11 @@ void check_file(const Spec& spec, std::size_t index, const Size& size, std::stri
     std::vector<std::string> sizes;
     for (const Dataset& dataset : spec.datasets) {
         if (dataset.files.contains(index)) {
-            sizes.push_back(to_string(dataset.size));
+            sizes.push_back(describe_size(dataset.size));
         }
     }
     throw InputError(fmt::format("{}: no data set has a file for it at {}; there is one at {}",
-                                 argument_origin(spec, index), to_string(size),
+                                 argument_origin(spec, index), describe_size(size),
                                  fmt::join(sizes, " and at ")));
 }
 

@@ -129,14 +129,14 @@ std::int64_t element_count(const Spec& spec, std::size_t index, const Size& size
     return in_field(spec, index, "count", [&] {
         const std::int64_t count = array_at(spec, index).count.integer(values);
         if (count < 1 || count > std::int64_t{1} << 48) {
-            throw InputError(
-                fmt::format("it is {} at {}, and must be from 1 to 2^48", count, to_string(size)));
+            throw InputError(fmt::format("it is {} at {}, and must be from 1 to 2^48", count,
+                                         describe_size(size)));
         }
         if (const auto& layout = array_at(spec, index).layout;
             layout && count % layout->fields != 0) {
             throw InputError(
                 fmt::format("it is {} at {}, and must be a multiple of the layout's {} fields",
-                            count, to_string(size), layout->fields));
+                            count, describe_size(size), layout->fields));
         }
         return count;
     });
@@ -193,7 +193,7 @@ std::int64_t check_arguments(const Spec& spec, const Size& size, const DeviceInf
     if (needed > device.limits.memory_bytes) {
         throw InputError(fmt::format(
             "{}: at {}, the arguments and the copies that check them need {} MiB; {} has {} MiB",
-            spec.files.origin, to_string(size), needed >> 20, device.id,
+            spec.files.origin, describe_size(size), needed >> 20, device.id,
             device.limits.memory_bytes >> 20));
     }
     return needed;

@@ -105,7 +105,7 @@ bool matches(Store& store, const Series& series, const ReportQuery& query) {
     for (std::size_t i = 0; i < std::min(all.size(), max_listed); ++i) {
         const SeriesKey& key = all[i].series.key;
         known.push_back(fmt::format("\n  version {:.8} on {} at {}", key.kernel_hash,
-                                    key.device_key, to_string(key.size)));
+                                    key.device_key, describe_size(key.size)));
     }
     throw NotFound(
         fmt::format("\"{}\" has no results for that device, size or version; it has {}{}", kernel,

@@ -258,7 +258,7 @@ private:
             } else {
                 fail(fmt::format(
                     "at {}, none of the {} configs that were tried works; the default: {}",
-                    to_string(at_size.key.size), at_size.trial_set.trials().size(),
+                    describe_size(at_size.key.size), at_size.trial_set.trials().size(),
                     at_size.trial_set.find(spec_.default_config)->reason));
             }
         }

@@ -92,7 +92,7 @@ bool check_trials(Store& store, const Spec& spec, const PinScope& scope, const C
                                           : fmt::format("was {}", to_string(trial->status));
             if (here || !scope.size) {
                 throw InputError(fmt::format("{} cannot be pinned: it {} at {}", to_string(config),
-                                             fault, to_string(series.key.size)));
+                                             fault, describe_size(series.key.size)));
             }
             continue;
         }
@@ -144,7 +144,7 @@ Json pin_config(Store& store, const PinTarget& target, const Config& given, cons
     const int index = static_cast<int>(pinned - configs.begin());
     if (scope.size && !selector.launch_of(index, selector.extents_of(size))) {
         throw InputError(fmt::format("{} cannot launch at {}, since {}", to_string(config),
-                                     to_string(size),
+                                     describe_size(size),
                                      selector.obstacle(index, selector.extents_of(size))));
     }
     transaction.commit();

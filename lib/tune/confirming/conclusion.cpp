@@ -57,7 +57,7 @@ void conclude(const SweepContext& context, SizeSweep& at_size, const Config& win
         }
         if (trial.config == winner && trial.awkward == AwkwardCheck::failed) {
             context.note(fmt::format("The winner at {} is served for no other size: it was {}",
-                                     to_string(at_size.key.size), trial.reason));
+                                     describe_size(at_size.key.size), trial.reason));
         }
     }
     Verdict verdict{

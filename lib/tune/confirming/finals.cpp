@@ -75,7 +75,7 @@ private:
             withdrawn_.insert(trial.config);
             context_.note(
                 fmt::format("{} keeps its earlier result at {}, but could not be timed again: {}",
-                            to_string(trial.config), to_string(at_size_.key.size),
+                            to_string(trial.config), describe_size(at_size_.key.size),
                             to_string(attempted.status)));
             return false;
         }

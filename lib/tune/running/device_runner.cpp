@@ -138,7 +138,7 @@ void DeviceRunner::run_default() {
     const auto complaint = [&](std::string_view what, const std::string& why) {
         return fmt::format(
             "{}: at {}, the default config ({}) {}, so no output can be checked against it: {}",
-            spec_.files.origin, to_string(problem_.size), to_string(spec_.default_config), what,
+            spec_.files.origin, describe_size(problem_.size), to_string(spec_.default_config), what,
             why);
     };
     try {

@@ -36,7 +36,7 @@ Json failed_tasks(const Job& job, bool under_way) {
     for (const std::size_t task : unfinished) {
         const JobPart& part = job.parts[task / job.shards];
         add(std::to_string(task),
-            fmt::format("{} at {}, shard {} of {}", part.name, to_string(part.size),
+            fmt::format("{} at {}, shard {} of {}", part.name, describe_size(part.size),
                         task % job.shards + 1, job.shards));
     }
     if (unfinished.empty() && !job.is_done(final_task)) {

@@ -98,7 +98,7 @@ std::string sweep_text(const Spec& spec, const SweepResult& result,
     std::vector<Snippet> snippets;
     for (const SizeResult& at_size : result.results) {
         text += fmt::format("{}{} at {} on {} ({}), {} timer, {} cache\n", text.empty() ? "" : "\n",
-                            result.kernel, to_string(at_size.key.size), result.device.id,
+                            result.kernel, describe_size(at_size.key.size), result.device.id,
                             printable(device.model), to_string(at_size.key.timer),
                             to_string(at_size.key.cache));
         text += at_size.trials.empty() ? "" : tally(at_size.trials);
@@ -148,7 +148,7 @@ std::string dry_run_text(const SweepResult& result) {
             }
         }
         text += fmt::format("{}\n{} at {} for {}, compiled but not run\n{}", format_table(rows),
-                            result.kernel, to_string(at_size.key.size),
+                            result.kernel, describe_size(at_size.key.size),
                             result.device.device_class.architecture, tally(at_size.trials));
     }
     return text;
