@@ -7,6 +7,7 @@
 #include <iterator>
 #include <map>
 #include <set>
+#include <span>
 #include <unordered_map>
 
 #include "base/error.hpp"
@@ -102,12 +103,17 @@ void add_on_target(const Question& question, std::vector<CompiledKernel> kernels
 
 using Names = std::unordered_map<std::string, std::string>;
 
-bool is_kept(const Question& question, const CompiledKernel& kernel, const std::string& name) {
+bool is_kept(const Question& question, const CompiledKernel& kernel, const std::string& name,
+             Answer& answer) {
     const auto matches = [&](const std::string& filter) {
         return kernel.symbol.find(filter) != std::string::npos ||
                lower_case(name).find(lower_case(filter)) != std::string::npos;
     };
-    return question.filters.empty() || std::ranges::any_of(question.filters, matches);
+    std::ranges::copy_if(question.filters,
+                         std::inserter(answer.matched_filters, answer.matched_filters.end()),
+                         matches);
+    return (question.filters.empty() || std::ranges::any_of(question.filters, matches)) &&
+           std::ranges::none_of(question.exclusions, matches);
 }
 
 std::string cut_short_text(const CompiledKernel& kernel, const std::string& name) {
@@ -117,11 +123,17 @@ std::string cut_short_text(const CompiledKernel& kernel, const std::string& name
                        spills == 0 ? "" : fmt::format("; each thread spills {} bytes", spills));
 }
 
-void name_entries(const Names& names, std::vector<Entry>& entries) {
+void rank_entries(std::vector<Entry>& entries) {
+    std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
+        return std::pair(entry.occupancy.fraction(), -entry.kernel.resources.spill_bytes);
+    });
+}
+
+void shorten_names(std::vector<Entry>& entries) {
     std::vector<std::string_view> used;
     used.reserve(entries.size());
-    for (Entry& entry : entries) {
-        entry.name = used.emplace_back(names.at(entry.kernel.symbol));
+    for (const Entry& entry : entries) {
+        used.emplace_back(entry.name);
     }
     const auto shortened = short_names(std::move(used));
     for (Entry& entry : entries) {
@@ -141,19 +153,17 @@ void add_kernels(const Question& question, const Binary& binary, const Demangler
         }
     }
     for (const CompiledKernel& kernel : binary.cut_short) {
-        if (const std::string name = name_of(kernel.symbol); is_kept(question, kernel, name)) {
+        if (const std::string name = name_of(kernel.symbol);
+            is_kept(question, kernel, name, answer)) {
             answer.unjudged.push_back(cut_short_text(kernel, name));
         }
     }
     std::vector<CompiledKernel> kernels;
     std::ranges::copy_if(binary.kernels, std::back_inserter(kernels), [&](const auto& kernel) {
-        return is_kept(question, kernel, names.at(kernel.symbol));
+        return is_kept(question, kernel, names.at(kernel.symbol), answer);
     });
     if (kernels.empty()) {
-        throw InputError(answer.unjudged.empty()
-                             ? fmt::format("no kernel's name contains \"{}\"",
-                                           fmt::join(question.filters, "\" or \""))
-                             : answer.unjudged.front());
+        return;
     }
     if (question.targets.empty()) {
         add_on_own_targets(question, kernels, answer);
@@ -161,10 +171,10 @@ void add_kernels(const Question& question, const Binary& binary, const Demangler
     for (const Target& target : question.targets) {
         add_on_target(question, kernels, target, answer);
     }
-    name_entries(names, answer.entries);
-    std::ranges::stable_sort(answer.entries, {}, [](const Entry& entry) {
-        return std::pair(entry.occupancy.fraction(), -entry.kernel.resources.spill_bytes);
-    });
+    for (Entry& entry : answer.entries) {
+        entry.name = names.at(entry.kernel.symbol);
+    }
+    rank_entries(answer.entries);
     if (!binary.ptx.empty()) {
         answer.warnings.push_back(
             fmt::format("left out {} modules that are there only as PTX", binary.ptx.size()));
@@ -204,7 +214,7 @@ std::optional<std::string> why_no_kernels(const Binary& binary) {
                               : "it holds only PTX, which `warpfit occupancy` can assemble";
 }
 
-Answer answer(const Question& question, const Binary& binary, const Demangler& name_of) {
+Answer partial_answer(const Question& question, const Binary& binary, const Demangler& name_of) {
     Answer found;
     if (!question.numbers) {
         add_kernels(question, binary, name_of, found);
@@ -216,14 +226,48 @@ Answer answer(const Question& question, const Binary& binary, const Demangler& n
         }
     }
     gather_warnings(binary.warnings, found);
-    if (question.fuse) {
-        add_fusions(question, found);
-    }
     for (std::size_t index = 0; index < std::min(found.entries.size(), detailed_entries); ++index) {
         Entry& entry = found.entries[index];
         entry.advice = advise(entry.scenario, question.has_grid ? entry.target.sm_count : 0);
     }
     return found;
+}
+
+Answer whole_answer(const Question& question, std::vector<Answer> parts) {
+    Answer whole = std::move(parts.at(0));
+    for (Answer& part : std::span(parts).subspan(1)) {
+        std::ranges::move(part.entries, std::back_inserter(whole.entries));
+        std::ranges::move(part.warnings, std::back_inserter(whole.warnings));
+        std::ranges::move(part.unjudged, std::back_inserter(whole.unjudged));
+        std::ranges::copy_if(part.compilers, std::back_inserter(whole.compilers),
+                             [&](const std::string& name) {
+                                 return std::ranges::count(whole.compilers, name) == 0;
+                             });
+        whole.matched_filters.merge(part.matched_filters);
+    }
+    if (!question.numbers) {
+        for (const std::string& filter : question.filters) {
+            if (!whole.matched_filters.contains(filter)) {
+                throw InputError(fmt::format("no kernel's name contains \"{}\"", filter));
+            }
+        }
+        if (whole.entries.empty()) {
+            throw InputError(whole.unjudged.empty() ? "no kernel is left to answer for"
+                                                    : whole.unjudged.front());
+        }
+        rank_entries(whole.entries);
+        shorten_names(whole.entries);
+    }
+    if (question.fuse) {
+        add_fusions(question, whole);
+    }
+    return whole;
+}
+
+Answer answer(const Question& question, const Binary& binary, const Demangler& name_of) {
+    std::vector<Answer> parts;
+    parts.push_back(partial_answer(question, binary, name_of));
+    return whole_answer(question, std::move(parts));
 }
 
 }  // namespace warpfit::calculator

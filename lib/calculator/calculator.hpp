@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct Question {
     std::optional<KernelResources> numbers;
     /// Keeps the kernels whose name or symbol contains one of these, in any letter case.
     std::vector<std::string> filters;
+    std::vector<std::string> exclusions;  ///< Leaves out those that match one of these likewise.
 
     Launch launch;
     bool has_block = false;
@@ -76,6 +78,7 @@ struct Answer {
     /// A sentence for each kernel that a log names without its registers. No check passes these.
     std::vector<std::string> unjudged;
     std::vector<std::string> compilers;  ///< Those that were run to get machine code.
+    std::set<std::string> matched_filters;
 };
 
 /// Gives the name to show for a symbol.
@@ -86,6 +89,13 @@ std::optional<std::string> why_no_kernels(const Binary& binary);
 
 /// Answers for the question's numbers or else for the binary's kernels. Throws InputError.
 Answer answer(const Question& question, const Binary& binary, const Demangler& name_of = demangle);
+
+/// For one of several files: as answer(), but the filters may keep none of its kernels.
+Answer partial_answer(const Question& question, const Binary& binary,
+                      const Demangler& name_of = demangle);
+
+/// Joins such answers. Throws InputError if a filter matches no kernel, or no kernel is left.
+Answer whole_answer(const Question& question, std::vector<Answer> parts);
 
 constexpr std::string_view caveat =
     "Higher occupancy is not always faster. `warpfit tune` times the candidates and lets time "

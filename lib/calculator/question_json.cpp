@@ -150,8 +150,8 @@ Target parse_target(std::string_view name) {
 
 std::vector<std::string> question_fields() {
     std::vector<std::string> names = {
-        "arch",           "gpu",      "sm_count",           "kernel", "block", "grid", "cluster",
-        "dynamic_shared", "carveout", "max_dynamic_shared", "fuse",   "curves"};
+        "arch",           "gpu",      "sm_count",           "kernel", "block",  "grid",   "cluster",
+        "dynamic_shared", "carveout", "max_dynamic_shared", "fuse",   "curves", "exclude"};
     names.insert(names.end(), resource_fields.begin(), resource_fields.end());
     return names;
 }
@@ -161,6 +161,7 @@ Question read_question(const Field& fields, bool has_file) {
         .targets = read_targets(fields),
         .sm_count = static_cast<int>(fields.integer_at("sm_count", 1, 1 << 16).value_or(0)),
         .filters = texts(fields, "kernel"),
+        .exclusions = texts(fields, "exclude"),
         .max_dynamic_shared = bytes_at(fields, "max_dynamic_shared"),
         .fuse = fields.boolean_at("fuse"),
         .curves = fields.boolean_at("curves")};

@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+from support.program import BUILD
 from support.specs import PRELUDE, looping_spec, write_spec
 
 HUNGRY = """
@@ -100,3 +101,35 @@ def test_with_no_gpu_compiling_shows_spills_and_lost_occupancy(warpfit, tmp_path
     failure = suite.find("testcase/failure")
     assert failure.get("type") == "broken" and "</failure> <script> ]]>" in failure.text
     assert not any(markup in markdown.read_text() for markup in ("<script", "`", "](", "\x1b"))
+
+
+def test_occupancy_takes_a_baseline_of_several_files(warpfit, tmp_path):
+    def log(name, kernel, registers, spills=0):
+        (tmp_path / name).write_text(
+            f"ptxas info    : Compiling entry function '{kernel}' for 'sm_90'\n"
+            f"ptxas info    : Function properties for {kernel}\n"
+            f"    0 bytes stack frame, {spills} bytes spill stores, 0 bytes spill loads\n"
+            f"ptxas info    : Used {registers} registers, used 0 barriers\n"
+        )
+        return tmp_path / name
+
+    baseline, junit = tmp_path / "baseline.json", tmp_path / "checks.xml"
+    files = [log("a.txt", "blur", 32), log("b.txt", "scan", 32), BUILD / "lib/libcupti_holder.so"]
+    saved = warpfit.run("occupancy", *files, "--save-baseline", baseline)
+    assert "holds no GPU kernels" in saved.stderr
+    checking = ("occupancy", *files, "--baseline", baseline)
+    assert [each["kernel"] for each in warpfit.json(*checking)["checks"]] == ["blur", "scan"]
+
+    log("a.txt", "blur", 128)
+    log("b.txt", "scan", 32, spills=8)
+    assert causes(warpfit.json(*checking, "--junit", junit, status=1)) == ["occupancy", "spills"]
+    assert ElementTree.parse(junit).find("testsuite").get("failures") == "2"
+    failed = warpfit.run(*checking, "--exclude", "BLUR", status=1).stderr
+    assert "scan on sm_90: each thread spills 8 bytes" in failed and "blur" not in failed
+
+    kept = ("--kernel", "blur", "--kernel", "scan")
+    assert len(warpfit.json("occupancy", *files, *kept)["kernels"]) == 2
+    for given in (files, files[:1]):
+        mistake = ("occupancy", *given, "--kernel", "blur", "--kernel", "absent")
+        assert 'contains "absent"' in warpfit.run(*mistake, status=2).stderr
+    warpfit.run("occupancy", files[0], "--exclude", "blur", status=2)

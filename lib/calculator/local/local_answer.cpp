@@ -1,6 +1,7 @@
 #include "calculator_local/local_answer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -63,15 +64,27 @@ void compile_advice(KernelFile& file, Answer& answer) {
     }
 }
 
-Answer answer_for(const Question& question, KernelFile& file, const std::string& path) {
+Answer answer_for_file(Question question, const LocalInputs& inputs, const std::string& path,
+                       const std::optional<DeviceInfo>& device) {
+    if (const auto language = language_of(path); language && question.targets.empty()) {
+        question.targets = {usual_target(*language)};
+    }
+    KernelFile file(path, inputs.source, question.targets);
+    if (const auto reason = why_no_kernels(file.binary()); reason && inputs.files.size() > 1) {
+        return {.warnings = {path + ": " + *reason}};
+    }
+    Answer found;
     try {
-        Answer found = answer(question, file.binary());
+        found = partial_answer(question, file.binary());
         compile_advice(file, found);
-        found.compilers = file.compilers();
-        return found;
     } catch (const InputError& error) {
         throw InputError(path + ": " + error.what());
     }
+    found.compilers = file.compilers();
+    if (device) {
+        ask_driver(*device, &file, found);
+    }
+    return found;
 }
 
 }  // namespace
@@ -82,18 +95,23 @@ Answer local_answer(Question question, const LocalInputs& inputs) {
         device = find_gpu(*inputs.device);
         question.targets.push_back(model_target(*device));
     }
-    std::optional<KernelFile> file;
-    if (inputs.file) {
-        if (const auto language = language_of(*inputs.file); language && question.targets.empty()) {
-            question.targets = {usual_target(*language)};
+    if (inputs.files.empty()) {
+        Answer found = answer(question, {});
+        if (device) {
+            ask_driver(*device, nullptr, found);
         }
-        file.emplace(*inputs.file, inputs.source, question.targets);
+        return found;
     }
-    Answer found = file ? answer_for(question, *file, *inputs.file) : answer(question, {});
-    if (device) {
-        ask_driver(*device, file ? &*file : nullptr, found);
+    std::vector<Answer> parts;
+    parts.reserve(inputs.files.size());
+    for (const std::string& path : inputs.files) {
+        parts.push_back(answer_for_file(question, inputs, path, device));
     }
-    return found;
+    try {
+        return whole_answer(question, std::move(parts));
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", fmt::join(inputs.files, ", "), error.what()));
+    }
 }
 
 }  // namespace warpfit::calculator

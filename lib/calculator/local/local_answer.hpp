@@ -10,7 +10,7 @@
 namespace warpfit::calculator {
 
 struct LocalInputs {
-    std::optional<std::string> file;  ///< None if the question has numbers.
+    std::vector<std::string> files;  ///< None if the question has numbers.
     SourceOptions source;
     std::optional<std::string> device;  ///< A further target, whose driver is asked too.
 };

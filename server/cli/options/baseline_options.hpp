@@ -15,6 +15,7 @@ public:
     /// `others`, followed by --baseline, --save-baseline, --junit and --markdown.
     std::vector<Option> after(std::vector<Option> others);
 
+    bool any() const { return baseline_ || new_baseline_ || junit_ || markdown_; }
     bool compares() const { return baseline_.has_value(); }
     bool saves() const { return new_baseline_.has_value(); }
 

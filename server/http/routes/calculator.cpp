@@ -37,6 +37,7 @@ constexpr const char* question_schema = R"({"type": "object", "additionalPropert
     "file_id": {"type": "string", "description": "From POST /v1/occupancy/files"},
     "offset": {"type": "integer", "default": 0, "description": "Skips this many kernels"},
     "kernel": {"type": ["string", "array"], "description": "Keeps names that contain one of these"},
+    "exclude": {"type": ["string", "array"], "description": "Leaves out names likewise"},
     "limit": {"type": "integer", "default": 1000, "description": "Lists only the worst kernels"}}})";
 
 constexpr const char* file_schema = R"({"type": "object", "additionalProperties": false,
