@@ -44,7 +44,9 @@ std::string version_text(const SeriesSummary& summary) {
         return file.empty() ? "imported" : "imported from " + file;
     }
     return fmt::format("{:.8} ({})", summary.series.key.kernel_hash,
-                       summary.current ? "current" : "earlier");
+                       summary.current ? "current"
+                       : summary.draft ? "draft"
+                                       : "earlier");
 }
 
 std::string timing_text(const SeriesKey& key) {

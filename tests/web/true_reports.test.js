@@ -156,6 +156,7 @@ describe("reports", { skip }, () => {
       card(page, "Comparison"),
       /\(current\) is 4\.00× as fast as .*\(2\.00× to 8\.00×\)/,
     );
+    await shows(card(page, "Result"), /The winner is 4\.00. faster than that of version/);
   });
 
   test("the overview keeps the sizes that an edit left stale", async () => {
@@ -178,6 +179,20 @@ describe("reports", { skip }, () => {
     await page.getByRole("link", { name: "Report at n=256" }).click();
     await shows(page.getByRole("status"), "The kernel has changed since");
     await shows(page.locator(".title p"), "n=256");
+  });
+
+  test("who registered and swept is shown as text, and a draft is called one", async () => {
+    const { spec, files } = tinyKernel({ name: "shared" });
+    warpfit.write("shared/fill.cl", files["fill.cl"]);
+    const path = warpfit.write("shared/kernel.json", JSON.stringify(spec));
+    const where = ["--server", warpfit.url, "--device", device];
+    await warpfit.run("tune", path, ...where, "--draft", "--note", "<b>a trial</b>");
+    await open("sweeps");
+    await shows(row(card(page, "Ended"), "shared"), /a draft by .*@.*: <b>a trial<\/b>/);
+    await open("kernels/shared");
+    await shows(page.getByRole("status"), "This is a draft");
+    await shows(row(card(page, "History"), "won"), "<b>a trial</b>");
+    await shows(row(card(page, "History"), "drafted"), "<b>a trial</b>");
   });
 
   test("an imported GPU is offered as a device, and labelled", async () => {

@@ -73,3 +73,14 @@ const backends: Record<string, string> = { cuda: "CUDA", hip: "HIP", opencl: "Op
 export function device({ name, backend }: { name: string; backend: string }): string {
   return `${name} (${backends[backend] ?? backend})`;
 }
+
+/** Who asked for a change. What is not known is left out. */
+export type Label = Partial<Record<"user" | "host" | "commit" | "note", string>>;
+
+/** `user@host at 1a2b3c4d: a note` */
+export function label({ user, host, commit, note }: Label): string {
+  const joined = (separator: string, ...parts: (string | undefined)[]) =>
+    parts.filter(Boolean).join(separator);
+  const shortCommit = commit?.replace(/^(.{8})[0-9a-f]*/, "$1");
+  return joined(": ", joined(" at ", joined("@", user, host), shortCommit), note);
+}

@@ -156,6 +156,8 @@ export interface Analysis {
   /** `loss` is that of this report's winner at the other size, and `slowdown` its ratio. */
   across_sizes: { series: number; loss: Gain | null; slowdown: number | null }[];
   comparisons: Comparison[];
+  /** `ratio` is the winner's time over that of the last version's. */
+  last_version: { ratio: number; significant: boolean; text: string } | null;
   code: { title: string; text: string }[];
   trials: Trials;
 }

@@ -6,6 +6,7 @@ import { Code } from "./code";
 import { Comparisons } from "./comparison";
 import { Counters, Roofline } from "./counters";
 import { HeatMap } from "./heat_map";
+import { History } from "./history";
 import { Importance } from "./importance";
 import { TimeAgainstOccupancy } from "./occupancy";
 import { Pins } from "./pins";
@@ -30,4 +31,5 @@ export const sections: ComponentType<SectionProps>[] = [
   AcrossDevices,
   Comparisons,
   TrialTable,
+  History,
 ];

@@ -102,7 +102,7 @@ function Ties({ analysis: { ties }, query, best }: SectionProps & { best: Trial 
   );
 }
 
-function Caveats({ analysis: { series, slower_winner } }: { analysis: Analysis }) {
+function Caveats({ analysis: { series, slower_winner, last_version } }: { analysis: Analysis }) {
   const { served, concluded_at } = series;
   const items: Remark[] = [];
   if (served) {
@@ -113,6 +113,13 @@ function Caveats({ analysis: { series, slower_winner } }: { analysis: Analysis }
     });
   }
   if (slower_winner) items.push({ level: "note", text: format.typeset(slower_winner) });
+  if (last_version) {
+    const { significant, ratio, text } = last_version;
+    items.push({
+      level: significant && ratio > 1 ? "warning" : "note",
+      text: format.typeset(text),
+    });
+  }
   return items.length > 0 ? <Remarks items={items} /> : null;
 }
 

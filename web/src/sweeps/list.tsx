@@ -6,7 +6,7 @@ import { Pages } from "../components/pages";
 import { Loaded } from "../components/states";
 import { call, useAnswer } from "../daemon";
 import * as format from "../format";
-import { State, SweepAction, deviceName, sizesText, took } from "./parts";
+import { State, SweepAction, askedBy, deviceName, sizesText, took } from "./parts";
 import { type Device, type Sweep, useDevices } from "./sweep";
 import { UnderWay } from "./under_way";
 
@@ -34,6 +34,7 @@ function FirstCells({ sweep, devices }: { sweep: Sweep; devices: Device[] }) {
       </td>
       <th scope="row" class="name">
         <a href={link(["sweeps", id, "report"])}>{sweep.kernel}</a>
+        <small class="line">{askedBy(sweep)}</small>
       </th>
       <td class="name">
         {sizesText(sweep)}

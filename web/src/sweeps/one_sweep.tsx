@@ -7,7 +7,7 @@ import { Loaded } from "../components/states";
 import { call, useAnswer } from "../daemon";
 import * as format from "../format";
 import type { Size } from "../report/document";
-import { State, SweepAction, deviceName, sizesText, took } from "./parts";
+import { State, SweepAction, askedBy, deviceName, sizesText, took } from "./parts";
 import { type Device, type Sweep, useDevices } from "./sweep";
 import { UnderWay } from "./under_way";
 
@@ -59,6 +59,7 @@ function EndedSweep({ sweep, outcome, devices }: EndedProps) {
     sizesText(sweep),
     finished_at && format.date(finished_at),
     started_at && `took ${took(sweep)}`,
+    askedBy(sweep),
   ];
   const note = (
     <>

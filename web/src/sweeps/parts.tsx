@@ -27,13 +27,20 @@ export function sizesText({ request: { sizes } }: Sweep): string {
   return sizes[0] ? format.size(sizes[0]) : "the spec's size";
 }
 
+/** Who asked for it, and whether as a draft; empty if neither is known. */
+export function askedBy({ draft, by }: Sweep): string {
+  const label = format.label(by);
+  return [draft && "a draft", label && `by ${label}`].filter(Boolean).join(" ");
+}
+
 /** From its first start, so a restart of the daemon is part of it. */
 export function took({ started_at, finished_at }: Sweep): string {
   return started_at && finished_at ? format.duration(finished_at - started_at) : format.absent;
 }
 
-async function queueAgain({ kernel, request, device_key, origin, priority }: Sweep) {
-  const order = { ...request, kernel, device: request.device || device_key };
+async function queueAgain({ kernel, hash, draft, request, device_key, origin, priority }: Sweep) {
+  const version = draft ? { draft, ...(hash && { hash }) } : {};
+  const order = { ...request, ...version, kernel, device: request.device || device_key };
   await call("POST", "sweeps", origin === "user" ? { ...order, priority } : order);
   location.hash = link(["sweeps"]);
 }

@@ -1,5 +1,6 @@
 // A sweep in the daemon's queue, as /v1/openapi.json describes it.
 import { useGet } from "../daemon";
+import type { Label } from "../format";
 import type { Config, Size } from "../report/document";
 
 export interface Progress {
@@ -17,6 +18,10 @@ export interface Progress {
 export interface Sweep {
   id: number;
   kernel: string;
+  /** Null for whichever version is current when it starts. */
+  hash: string | null;
+  draft: boolean;
+  by: Label;
   device_key: string;
   state: "queued" | "running" | "cancelling" | "done" | "failed" | "cancelled";
   origin: string;

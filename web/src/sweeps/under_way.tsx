@@ -3,7 +3,7 @@ import { Card } from "../components/card";
 import { ConfigChips, Figure } from "../components/figures";
 import { Remarks } from "../components/remarks";
 import * as format from "../format";
-import { State, SweepAction, deviceName, sizesText } from "./parts";
+import { State, SweepAction, askedBy, deviceName, sizesText } from "./parts";
 import type { Device, Progress, Sweep } from "./sweep";
 
 function Figures({ progress }: { progress: Progress }) {
@@ -34,7 +34,8 @@ export function UnderWay({ sweep, devices }: { sweep: Sweep; devices: Device[] }
   const { id, kernel, device_key: device, progress } = sweep;
   const note = (
     <>
-      {deviceName(sweep, devices)} · {sizesText(sweep)} <State sweep={sweep} />
+      {[deviceName(sweep, devices), sizesText(sweep), askedBy(sweep)].filter(Boolean).join(" · ")}{" "}
+      <State sweep={sweep} />
     </>
   );
   const controls = (
