@@ -16,6 +16,11 @@ conda_prefix() {
         [[ -e $prefix/.complete ]] && exit 0
         echo "Installing the packages of $file into $prefix" >&2
         rm -rf "$prefix"
+        # conda-forge's compilers have their platform in their names.
+        if [[ $(uname -m) == aarch64 ]]; then
+            sed 's/_linux-64/_linux-aarch64/' "$file" >"$prefix.yml"
+            file=$prefix.yml
+        fi
         if command -v micromamba >/dev/null; then
             micromamba create --yes --quiet --prefix "$prefix" --file "$file"
         elif command -v mamba >/dev/null; then

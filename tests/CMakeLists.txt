@@ -5,6 +5,8 @@ add_library(warpfit_testing STATIC support/places.cpp)
 target_include_directories(warpfit_testing PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(warpfit_testing PUBLIC GTest::gmock GTest::gtest_main)
 
+add_custom_target(unit_tests)
+
 # warpfit_unit_tests(NAME [USES module...] [PRIVATE library...])
 # Makes the GoogleTest program test_NAME of the current folder's .cpp files.
 function(warpfit_unit_tests name)
@@ -12,6 +14,7 @@ function(warpfit_unit_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   list(TRANSFORM arg_USES PREPEND warpfit_)
   add_executable(test_${name} ${sources})
+  add_dependencies(unit_tests test_${name})
   # Optimizing a test takes longer than running it.
   target_compile_options(test_${name} PRIVATE -O0)
   target_link_libraries(test_${name} PRIVATE warpfit_testing ${arg_USES} ${arg_PRIVATE})
