@@ -5,10 +5,8 @@ relative to LIST, and then the command that runs it there. After a `|`, a line m
 command with other arguments, which is run with the variants of the first.
 """
 
-import difflib
 import json
 import os
-import re
 import shlex
 import statistics
 import subprocess
@@ -36,19 +34,22 @@ class Program:
             check=False,
         )
 
-    def observe(self, command: list[str]) -> tuple[float, list[str]]:
-        """One run's GPU time, and its status and output. Times differ, so numbers are left out."""
+    def observe(self, command: list[str]) -> tuple[float, int, set[str]]:
+        """One run's GPU time, status and lines of output."""
         done = self.call("profile", "--json", "--", *command)
         gpu_us = json.loads(done.stdout)["gpu_time_us"]
-        lines = re.sub(r"[-+]?[\d.]+(e[-+]?\d+)?| +", "", done.stderr).splitlines()
-        return gpu_us, [f"status {done.returncode}", *lines]
+        return gpu_us, done.returncode, set(done.stderr.splitlines())
 
-    def gain_under_run(self, command: list[str]) -> float:
-        """Measured anew, since the runs by which `optimize` chose would flatter its choice."""
-        original_us, expected = self.observe(command)
-        optimized_us, seen = self.observe([self.warpfit, "run", "--", *command])
-        if seen != expected:
-            raise RuntimeError(" ".join(difflib.unified_diff(expected, seen, n=0)))
+    def gain_under_run(self, command: list[str], first_output: str) -> float:
+        """Measured anew, since the runs by which `optimize` chose would flatter its choice.
+
+        Lines that two runs of the original both print, unlike its timings, must be printed again.
+        """
+        original_us, status, lines = self.observe(command)
+        optimized_us, new_status, new_lines = self.observe([self.warpfit, "run", "--", *command])
+        missing = (lines & set(first_output.splitlines())) - new_lines
+        if missing or new_status != status:
+            raise RuntimeError(f"under run, its status is {new_status} and it lacks {missing}")
         return original_us / optimized_us
 
 
@@ -60,7 +61,7 @@ def measure(program: Program, commands: list[list[str]]) -> tuple[float, float]:
     if done.returncode != 0:
         raise RuntimeError(done.stderr.splitlines()[-1])
     top = json.loads(done.stdout)["kernels"][0]
-    gains = [program.gain_under_run(command) for command in commands]
+    gains = [program.gain_under_run(command, done.stderr) for command in commands]
     print(
         f"| {program.folder.name} | {top['tuned_launch_gain']:.2f} "
         f"| {', '.join(f'{gain:.2f}' for gain in gains)} | {seconds:.1f} "
