@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -36,9 +37,16 @@ def prefix(packages):
     return (packages / archive.name.removesuffix(".tar.gz")).rename(packages / "moved tree")
 
 
-def tunes_and_serves(warpfit, program, opencl, folder, *cmake_options):
+def tunes(warpfit, program, opencl, folder):
+    # An installed program finds OpenCL on the system, or where the scripts have put it.
+    environment = warpfit.home / "cache/warpfit/environment"
+    environment.parent.mkdir(parents=True, exist_ok=True)
+    environment.symlink_to(sys.prefix)
     tune = (program, "tune", write_spec(folder / "k"), "--device", opencl["id"], "--json")
-    best = json.loads(output(*tune, env=warpfit.env, cwd=folder))["results"][0]["best"]
+    return json.loads(output(*tune, env=warpfit.env, cwd=folder))["results"][0]["best"]
+
+
+def links_a_client(warpfit, best, opencl, folder, *cmake_options):
     output("cmake", "-S", APPLICATION, "-B", folder / "app", "-G", "Ninja", *cmake_options)
     output(
         "cmake", "--build", folder / "app", "--target", "application", "--parallel", os.cpu_count()
@@ -50,7 +58,10 @@ def tunes_and_serves(warpfit, program, opencl, folder, *cmake_options):
 
 
 def test_the_tarball_tunes_and_links_a_client_wherever_it_lies(warpfit, prefix, opencl, tmp_path):
-    tunes_and_serves(warpfit, prefix / "bin/warpfit", opencl, tmp_path, f"-Dwarpfit_ROOT={prefix}")
+    best = tunes(warpfit, prefix / "bin/warpfit", opencl, tmp_path)
+    links_a_client(warpfit, best, opencl, tmp_path, f"-Dwarpfit_ROOT={prefix}")
+    files = [file for file in prefix.rglob("*") if file.is_file()]
+    assert [file for file in files if sys.prefix.encode() in file.read_bytes()] == []
     for file in (prefix / "bin/warpfit", *prefix.glob("lib*/libwarpfit_*.so")):
         linked = re.findall(r"=> (/.*) \(", output("ldd", file))
         assert [
@@ -108,28 +119,26 @@ def git_url(tmp_path_factory):
     return folder.as_uri()
 
 
-def test_a_clone_installs_and_fetch_content_builds_the_client_alone(
+def test_pip_installs_from_git_and_fetch_content_builds_the_client_alone(
     warpfit, git_url, opencl, tmp_path
 ):
     if BUILD.name != "build":
         pytest.skip("only the release build leaves the compiler's cache ready for a second one")
-    clone = tmp_path / "clone"
-    output("git", "clone", "--quiet", git_url, clone)
-    output(
-        clone / "scripts/build",
-        "manual",
-        "warpfit_client",
-        "warpfit_client_static",
-        "warpfit_occupancy_library",
+    site = tmp_path / "site"
+    pip = (sys.executable, "-m", "pip", "install", "--no-index", "--no-build-isolation")
+    output(*pip, "--target", site, f"git+{git_url}#subdirectory=client/python")
+    warpfit.env["PYTHONPATH"] = str(site)
+    best = tunes(warpfit, site / "bin/warpfit", opencl, tmp_path)
+    assert output(site / "bin/warpfit", "run", "--", "echo", "ran", env=warpfit.env) == "ran\n"
+
+    # Debian 12's own libraries are the oldest that the client takes.
+    has_debians = Path("/usr/include/httplib.h").exists()
+    toolchain = f"--toolchain={ROOT}/cmake/conda-toolchain.cmake"
+    system = ("-DCMAKE_CXX_COMPILER=/usr/bin/c++", f"-DCMAKE_IGNORE_PREFIX_PATH={sys.prefix}")
+    options = [f"-DWARPFIT_GIT_URL={git_url}", "-DCMAKE_UNITY_BUILD=ON"]
+    links_a_client(
+        warpfit, best, opencl, tmp_path, *options, *(system if has_debians else [toolchain])
     )
-    output("cmake", "--install", clone / "build", "--prefix", tmp_path / "prefix")
-    shutil.rmtree(clone)
-    options = [
-        f"-DWARPFIT_GIT_URL={git_url}",
-        "-DCMAKE_UNITY_BUILD=ON",
-        f"--toolchain={ROOT}/cmake/conda-toolchain.cmake",
-    ]
-    tunes_and_serves(warpfit, tmp_path / "prefix/bin/warpfit", opencl, tmp_path, *options)
     needed = (tmp_path / "app/build.ninja").read_text().lower().replace(str(tmp_path).lower(), "")
     assert [name for name in ("sqlite", "cupti", "gtest") if name in needed] == []
 
