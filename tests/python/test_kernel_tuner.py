@@ -257,5 +257,5 @@ def test_what_cannot_be_done_is_refused_by_name(kt, options, message):
 def test_a_missing_module_names_its_alternative(kt):
     with pytest.raises(ImportError, match="warpfit tune --counters"):
         importlib.import_module("warpfit.kernel_tuner.observers.ncu")
-    with pytest.raises(AttributeError, match="takes a T1 spec"):
+    with pytest.raises(ImportError, match="takes a T1 spec"):
         _ = kt.tune_kernel_T1

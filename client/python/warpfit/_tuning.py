@@ -40,6 +40,7 @@ def tune_kernel(
     timeout: float | None = None,
     db: File | None = None,
     quiet: bool = False,
+    verbose: bool = False,
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """Tunes a kernel, with the main arguments of Kernel Tuner's function of this name.
 
@@ -94,10 +95,14 @@ def tune_kernel(
         "best_config": row_of(result["best"]),
         "default_config": row_of(result["default"]),
     }
+    rows = [row_of(trial) for trial in result["trials"]]
+    if verbose and not quiet:
+        for row in rows:
+            print(", ".join(f"{name}={value}" for name, value in row.items() if value != ""))
     if not quiet:
         config = ", ".join(f"{name}={value}" for name, value in result["best"]["config"].items())
         print(f"{kernel_name}: {config} is best, at {summary['best_config']['time']:.4g} ms")
-    return [row_of(trial) for trial in result["trials"]], summary
+    return rows, summary
 
 
 def row_of(trial: Mapping[str, Any]) -> dict[str, Any]:

@@ -32,7 +32,7 @@ DEVICE_SETTINGS = {"nvml_pwr_limit", "nvml_gr_clock", "nvml_mem_clock", "cuda_sm
 RESULT_KEYS = {"time", "times", "checked", "reason"}
 UNCHECKED = (
     "No answer was given, so nothing shows that a config is right. The winner is served only if "
-    "you pin it, with `warpfit pin`."
+    "you pin it, with `warpfit pin`; until then, neither is one from an earlier call."
 )
 
 

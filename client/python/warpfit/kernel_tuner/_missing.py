@@ -18,7 +18,13 @@ MODULES = {
     "observers.tegra": POWER,
     "utils": "directives are host code, which `warpfit optimize` tunes as a whole program",
 }
+OWN_OBSERVERS = "derive other quantities in `metrics`, and look at outputs in `verify`"
 FUNCTIONS = {
+    **dict.fromkeys(["BenchmarkObserver", "ContinuousObserver", "OutputObserver"], OWN_OBSERVERS),
+    **dict.fromkeys(
+        [f"get_nvml_{name}" for name in ("gr_clocks", "mem_clocks", "pwr_limits")],
+        MODULES["energy"],
+    ),
     "create_device_targets": SERVING,
     "store_results": SERVING,
     "tune_cache": "pass the file as `cache`, with simulation_mode=True",
@@ -36,5 +42,7 @@ class MissingModules:
 
 
 def refuse_attribute(name: str) -> NoReturn:
-    advice = (FUNCTIONS | MODULES).get(name)
-    raise AttributeError(f"warpfit lacks kernel_tuner.{name}" + (f": {advice}" if advice else ""))
+    # `from ... import` would replace the text of an AttributeError.
+    if advice := (FUNCTIONS | MODULES).get(name):
+        raise ImportError(f"warpfit lacks Kernel Tuner's {name}: {advice}")
+    raise AttributeError(f"warpfit lacks Kernel Tuner's {name}")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._library import Error, InputError
-from ._missing import COUNTERS, POWER
+from ._missing import COUNTERS, OWN_OBSERVERS, POWER
 
 # NVML's function for each, and its sensor or clock.
 SENSORS = {
@@ -22,7 +22,7 @@ ADVICE = {
 }
 OTHER_ADVICE = (
     "kernels run in another process, where only NVMLObserver and RegisterObserver reach; "
-    "derive other quantities in `metrics`, and look at outputs in `verify`"
+    + OWN_OBSERVERS
 )
 
 

@@ -1,5 +1,9 @@
 from collections.abc import Iterable
 
+from .._missing import refuse_attribute
+
+__getattr__ = refuse_attribute
+
 
 class NVMLObserver:
     """Adds readings of an NVIDIA board to the results.
