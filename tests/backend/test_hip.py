@@ -111,10 +111,14 @@ def test_hiprtc_takes_the_usual_c_headers(warpfit, each_hiprtc, tmp_path):
         #include <cstddef>
         #include <cmath>
         #include <cstdio>
+        #include <climits>
+        #include <cfloat>
         #include <hip/hip_runtime.h>
         __global__ void k(float* y, const float* x, std::int32_t n) {
             const std::ptrdiff_t i = std::uint8_t(n) + std::size_t(uint64_t(threadIdx.x));
-            y[i] = sqrtf(x[i]);
+            static_assert(UINT64_C(1) << 63 == INT64_MAX + 1ULL && INT_MIN == -INT32_MAX - 1, "");
+            static_assert(sizeof(std::sqrt(x[i])) == 4 && 1 + FLT_EPSILON > 1, "");
+            y[i] = sqrtf(x[i]) + std::fmin(std::sqrt(x[0]), FLT_MAX);
         }"""
     spec = write_spec(tmp_path, source=source, compiler="hiprtc")
     result = warpfit.json("tune", spec, "--dry-run", "--arch", "gfx90a")["results"][0]
