@@ -55,6 +55,9 @@ void add_details(Json& json, const Entry& entry, bool curves) {
     for (const Advice& advice : *entry.advice) {
         json["advice"].push_back(advice_json(advice, entry));
     }
+    if (!entry.refusal.empty()) {
+        json["refusal"] = entry.refusal;
+    }
     if (entry.advice->empty()) {
         json["text"]["conclusion"] = conclusion_text(entry);
     }

@@ -51,6 +51,7 @@ Entry assess(const Question& question, CompiledKernel kernel, Target target) {
     }
     if (question.has_grid && entry.occupancy.blocks_per_sm > 0) {
         entry.waves = waves(entry.scenario, entry.target.sm_count);
+        entry.refusal = why_grid_cannot_launch(entry.scenario, entry.target.sm_count).value_or("");
     }
     warn_of_refusals(entry);
     return entry;
@@ -222,7 +223,10 @@ Answer partial_answer(const Question& question, const Binary& binary, const Dema
         throw InputError("name an architecture, such as sm_90 or gfx942, or a GPU, such as h100");
     } else {
         for (const Target& target : question.targets) {
-            found.entries.push_back(assess(question, {.resources = *question.numbers}, target));
+            found.entries.push_back(
+                assess(question,
+                       {.resources = *question.numbers, .spills_unknown = question.spills_unknown},
+                       target));
         }
     }
     gather_warnings(binary.warnings, found);

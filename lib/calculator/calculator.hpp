@@ -27,6 +27,7 @@ struct Question {
     int sm_count = 0;  ///< Overrides the targets'.
     /// A kernel given as numbers, where there is no file.
     std::optional<KernelResources> numbers;
+    bool spills_unknown = false;  ///< Of that kernel.
     /// Keeps the kernels whose name or symbol contains one of these, in any letter case.
     std::vector<std::string> filters;
     std::vector<std::string> exclusions;  ///< Leaves out those that match one of these likewise.
@@ -62,6 +63,8 @@ struct Entry {
     std::string_view block_source;
     Occupancy occupancy;
     std::optional<Waves> waves;
+    /// Why the driver would refuse the launch although its blocks fit; empty if it would not.
+    std::string refusal;
     /// Only the first `detailed_entries` of an answer are explained.
     std::optional<std::vector<Advice>> advice;
     std::optional<CompiledAdvice> compiled;

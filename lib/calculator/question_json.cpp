@@ -150,8 +150,9 @@ Target parse_target(std::string_view name) {
 
 std::vector<std::string> question_fields() {
     std::vector<std::string> names = {
-        "arch",           "gpu",      "sm_count",           "kernel", "block",  "grid",   "cluster",
-        "dynamic_shared", "carveout", "max_dynamic_shared", "fuse",   "curves", "exclude"};
+        "arch", "gpu",     "sm_count",       "kernel",        "block",
+        "grid", "cluster", "dynamic_shared", "carveout",      "max_dynamic_shared",
+        "fuse", "curves",  "exclude",        "spills_unknown"};
     names.insert(names.end(), resource_fields.begin(), resource_fields.end());
     return names;
 }
@@ -175,6 +176,7 @@ Question read_question(const Field& fields, bool has_file) {
     launch.carveout_percent = static_cast<int>(fields.integer_at("carveout", -1, 100).value_or(-1));
     if (!has_file) {
         question.numbers = read_numbers(fields);
+        question.spills_unknown = fields.boolean_at("spills_unknown");
     }
     for (const char* name : resource_fields) {
         if (has_file && fields.find(name) != nullptr) {

@@ -34,9 +34,9 @@ void warn_of_block_shape(Entry& entry) {
     const Dim3& block = entry.scenario.launch.block;
     const Dim3& required = entry.scenario.kernel.required_block;
     if (block != required && block.volume() == required.volume() && block.x != block.volume()) {
-        entry.kernel.warnings.push_back(
-            fmt::format("the kernel requires a block of {}, so one of {} cannot launch",
-                        to_string(required), to_string(block)));
+        entry.refusal = fmt::format("the kernel requires a block of {}, so one of {} cannot launch",
+                                    to_string(required), to_string(block));
+        entry.kernel.warnings.push_back(entry.refusal);
     }
 }
 

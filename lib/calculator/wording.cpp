@@ -54,8 +54,13 @@ std::string conclusion_text(const Entry& entry) {
         return "It cannot launch, and neither another block size nor fewer resources would be "
                "enough alone.";
     }
+    if (!entry.refusal.empty()) {
+        return "Its blocks fit, but " + entry.refusal + ".";
+    }
     if (found.warps_per_sm == found.max_warps_per_sm) {
-        return "Occupancy is as high as it can be.";
+        return entry.kernel.spills_unknown
+                   ? "Occupancy is full, but the log does not show whether the kernel spills."
+                   : "Occupancy is as high as it can be.";
     }
     const KernelResources& kernel = entry.scenario.kernel;
     const bool bounded =

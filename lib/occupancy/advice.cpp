@@ -169,9 +169,7 @@ std::optional<Advice> other_grid(const Scenario& now, int sm_count) {
     if (sm_count == 0 || blocks == 0) {
         return std::nullopt;
     }
-    KernelResources demands{.required_cluster = now.kernel.required_cluster};
-    if (auto reason =
-            why_unlaunchable(device_limits(*now.arch), sm_count, demands, now.launch, blocks)) {
+    if (auto reason = why_grid_cannot_launch(now, sm_count)) {
         return Advice{"grid", fmt::format("This grid cannot launch: {}.", *reason)};
     }
     const Waves found = waves(now, sm_count);
@@ -186,6 +184,12 @@ std::optional<Advice> other_grid(const Scenario& now, int sm_count) {
 }
 
 }  // namespace
+
+std::optional<std::string> why_grid_cannot_launch(const Scenario& scenario, int sm_count) {
+    const KernelResources demands{.required_cluster = scenario.kernel.required_cluster};
+    return why_unlaunchable(device_limits(*scenario.arch), sm_count, demands, scenario.launch,
+                            scenario.occupancy().blocks_per_sm);
+}
 
 std::vector<Advice> advise(const Scenario& scenario, int sm_count) {
     if (auto advice = opt_in(scenario)) {

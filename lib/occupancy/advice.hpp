@@ -20,6 +20,9 @@ struct Advice {
     std::optional<Scenario> changed;
 };
 
+/// For a scenario whose blocks fit.
+std::optional<std::string> why_grid_cannot_launch(const Scenario& scenario, int sm_count);
+
 /// The smallest changes that raise the occupancy, each checked against the model. With an SM count,
 /// the launch's grid is judged too.
 std::vector<Advice> advise(const Scenario& scenario, int sm_count = 0);

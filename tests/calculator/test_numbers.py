@@ -148,3 +148,15 @@ def test_static_shared_memory_past_48_kib_is_remarked_on_unless_the_target_takes
     assert "compile for sm_90a, or make them dynamic" in warnings("sm_90", 100_000)[0]
     assert "allows 49152; make them dynamic" in warnings("sm_80", 100_000)[0]
     assert warnings("sm_90a", 100_000) is warnings("sm_90", "48K") is None
+
+
+@pytest.mark.parametrize(
+    "launch", ["--block 32x8 --required-block 16x16", "--block 256 --cluster 4 --grid 1065"]
+)
+def test_a_launch_that_the_driver_refuses_passes_no_check(warpfit, launch):
+    asked = ("occupancy", "--gpu", "h100", "--registers", 32, *launch.split())
+    assert "as high as it can be" not in warpfit.run(*asked).stdout
+    assert (
+        warpfit.json(*asked)["refusal"]
+        in warpfit.run(*asked, "--min-occupancy", 50, status=1).stderr
+    )

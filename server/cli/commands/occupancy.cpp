@@ -42,6 +42,9 @@ std::vector<std::string> failed_checks(const Answer& answer, double min_occupanc
                                            format_percent(entry.occupancy.fraction()),
                                            format_percent(min_occupancy)));
         }
+        if (min_occupancy > 0 && !entry.refusal.empty()) {
+            failures.push_back(entry_title(entry) + ": " + entry.refusal);
+        }
         if (no_spills && entry.kernel.resources.spill_bytes > 0) {
             failures.push_back(fmt::format("{}: each thread spills {} bytes", entry_title(entry),
                                            entry.kernel.resources.spill_bytes));

@@ -52,7 +52,7 @@ std::string details(const Entry& entry) {
          fmt::format("{}, limited by {}", found.blocks_per_sm, calculator::limiters_text(found))},
         {"Each limit allows", limits(found)},
         {"Block", fmt::format("{} ({})", to_string(launch.block), block_source_text(entry))},
-        {"Kernel", resources(kernel)},
+        {"Kernel", resources(kernel) + (entry.kernel.spills_unknown ? ", ? bytes spilled" : "")},
         {"Best block sizes", fmt::format("{}", fmt::join(best_block_sizes(entry.scenario), ", "))}};
     if (arch->vendor == Vendor::amd) {
         rows.push_back(

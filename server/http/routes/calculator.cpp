@@ -29,6 +29,7 @@ constexpr const char* question_schema = R"({"type": "object", "additionalPropert
     "required_cluster": {"type": ["integer", "string", "array"]},
     "barriers": {"type": "integer"}, "max_threads": {"type": "integer"},
     "sgprs": {"type": "integer"}, "agprs": {"type": "integer"}, "wave_size": {"enum": [32, 64]},
+    "spills_unknown": {"type": "boolean", "description": "The numbers come from a log without spills"},
     "cu_mode": {"type": "boolean"}, "curves": {"type": "boolean"}, "fuse": {"type": "boolean"},
     "file": {"description": "Machine code, a file that embeds it, or a ptxas log", "oneOf": [
         {"type": "string"},

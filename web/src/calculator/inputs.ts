@@ -64,6 +64,9 @@ export function questionOf(setting: Setting, query: URLSearchParams, kinds: Inpu
   if (kinds.includes("kernel") && setting.arch.has_wgp && query.has("cu_mode")) {
     question.cu_mode = true;
   }
+  if (kinds.includes("kernel") && query.has("spills_unknown") && !question.spill_bytes) {
+    question.spills_unknown = true;
+  }
   return question;
 }
 
@@ -71,6 +74,7 @@ export function questionOf(setting: Setting, query: URLSearchParams, kinds: Inpu
 export const noNumbers: Query = {
   ...Object.fromEntries(inputs.filter((i) => i.about === "kernel").map(({ name }) => [name, null])),
   cu_mode: null,
+  spills_unknown: null,
   edited: null,
 };
 
@@ -97,5 +101,6 @@ export function queryOf(kernel: Entry): Query {
     agprs: kernel.agprs,
     wave_size: kernel.wave_size,
     cu_mode: kernel.cu_mode ? 1 : null,
+    spills_unknown: kernel.spills_unknown ? 1 : null,
   };
 }

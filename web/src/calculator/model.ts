@@ -49,6 +49,9 @@ export interface Entry {
   agprs?: number;
   wave_size?: number;
   cu_mode?: boolean;
+  spills_unknown?: boolean;
+  /** Why it cannot launch although its blocks fit. */
+  refusal?: string;
   blocks_per_sm: number;
   warps_per_sm: number;
   max_warps_per_sm: number;

@@ -74,9 +74,10 @@ export function remarks(level: Remark["level"], texts: string[]): Remark[] {
   return texts.map((text) => ({ level, text }));
 }
 
-export function Advice({ entry: { advice, note, occupancy, text } }: { entry: Explained }) {
+export function Advice({ entry }: { entry: Explained }) {
+  const { advice, note, occupancy, text, refusal, spills_unknown } = entry;
   const items = text.conclusion
-    ? remarks(occupancy === 1 ? "ok" : "warning", [text.conclusion])
+    ? remarks(occupancy === 1 && !refusal && !spills_unknown ? "ok" : "warning", [text.conclusion])
     : advice.map(({ text }): Remark => ({ level: "note", text }));
   return (
     <Card title="Advice" note={<Sentence text={note} />}>
