@@ -19,6 +19,7 @@
 #include "report/trial_columns.hpp"
 #include "report/trust.hpp"
 #include "store/store_file.hpp"
+#include "store/sweeps.hpp"
 
 namespace warpfit {
 
@@ -112,11 +113,21 @@ bool matches(Store& store, const Series& series, const ReportQuery& query) {
                     all.empty() ? "none at all" : "these:", fmt::join(known, "")));
 }
 
+bool is_made_by(const QueuedSweep& sweep, const SeriesSummary& summary, CacheMode usual_cache) {
+    const SeriesKey& key = summary.series.key;
+    const SweepRequest& request = sweep.request;
+    return (sweep.hash.empty() || key.kernel_hash == sweep.hash) && summary.draft == sweep.draft &&
+           key.cache == request.cache.value_or(usual_cache) && key.objective == request.objective &&
+           key.timer == request.timer.value_or(key.timer);
+}
+
 const SeriesSummary* choose(Store& store, const std::vector<SeriesSummary>& all,
-                            const ReportQuery& query, const Size& usual_size) {
+                            const ReportQuery& query, const std::optional<Spec>& spec) {
+    const auto sweep = query.sweep ? std::optional(find_sweep(store, *query.sweep)) : std::nullopt;
     const auto merit = [&](const SeriesSummary& each) {
-        return std::tuple(each.current, !each.draft, each.series.verdict.has_value(),
-                          !each.imported(), each.series.key.size == usual_size);
+        return std::tuple(sweep && is_made_by(*sweep, each, spec ? spec->cache : CacheMode::warm),
+                          each.current, !each.draft, each.series.verdict.has_value(),
+                          !each.imported(), each.series.key.size == (spec ? spec->sizes : Size{}));
     };
     const SeriesSummary* chosen = nullptr;
     for (const SeriesSummary& each : all) {
@@ -225,7 +236,7 @@ Json report_document(Store& store, const ReportQuery& query, const PlanSource& p
     std::vector<SeriesSummary> all = summarize(store, entry.name);
     add_serving(store, entry, plans, all);
     std::optional<Spec> spec = store.kernel_version(entry.name, entry.hash);
-    const SeriesSummary* chosen = choose(store, all, query, spec ? spec->sizes : Size{});
+    const SeriesSummary* chosen = choose(store, all, query, spec);
 
     const std::string description = spec ? spec->description : "";
     // A compiler's log for an old version quotes much the same source as the current one, so logs

@@ -16,6 +16,9 @@ struct ReportQuery {
     std::string device;   ///< A class key, or the id under which the device was last seen.
     Size size;            ///< Some or all of the axes.
     std::string version;  ///< The start of a kernel hash.
+    /// A sweep in the queue. The series that fit its version and its request come before all
+    /// others.
+    std::optional<std::int64_t> sweep;
 };
 
 /// The document that the route, `warpfit report` and the page share; docs/reports.md describes it.

@@ -33,8 +33,16 @@ TrustFlag cache_flag(CacheMode cache) {
                 : "The cache was flushed before each run."};
 }
 
-TrustFlag contention_flag(const Trial& best, const TrialTable& table) {
+TrustFlag contention_flag(const DeviceClass& device, const Trial& best, const TrialTable& table) {
     const auto contended = std::ranges::count_if(table.rows, &TrialRow::contended);
+    const bool is_watched = device.architecture == "cpu" ||
+                            device.architecture.starts_with("sm_") ||
+                            device.model.starts_with("NVIDIA");
+    if (contended == 0 && !is_watched) {
+        return {"contention", note,
+                "No other process was seen, but warpfit sees them only on NVIDIA's GPUs and on "
+                "CPUs."};
+    }
     if (contended == 0) {
         return {"contention", ok, "No other process was seen using the device."};
     }
@@ -136,7 +144,8 @@ std::vector<TrustFlag> trust_flags(const SeriesSummary& summary, const TrialTabl
     }
     std::vector<TrustFlag> flags;
     if (!summary.stale.empty()) {
-        flags.push_back({"stale", warning, summary.stale + " Sweep it again."});
+        flags.push_back(
+            {"stale", warning, summary.stale + (summary.draft ? "" : " Sweep it again.")});
     }
     if (summary.serving && summary.serving->winner_excluded) {
         flags.push_back(
@@ -155,7 +164,7 @@ std::vector<TrustFlag> trust_flags(const SeriesSummary& summary, const TrialTabl
     }
     if (summary.best) {
         flags.push_back(output_flag(series, table, spec));
-        flags.push_back(contention_flag(*summary.best, table));
+        flags.push_back(contention_flag(summary.device, *summary.best, table));
         flags.push_back(timer_flag(series.key.timer));
         flags.push_back(cache_flag(series.key.cache));
         if (series.verdict) {

@@ -181,7 +181,7 @@ std::string Selector::grounds(const Choice& choice) const {
                            table_.device_key);
     }
     return fmt::format(
-        "{}: from the results at {} on {}", match, to_string(size_of(choice.tuned_at->extents)),
+        "{}: from the results at {} on {}", match, describe_size(size_of(choice.tuned_at->extents)),
         choice.match == Match::similar_device ? table_.similar_key : table_.device_key);
 }
 

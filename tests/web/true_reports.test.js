@@ -181,6 +181,13 @@ describe("reports", { skip }, () => {
     await shows(page.locator(".title p"), "n=256");
   });
 
+  test("the link of a sweep under way opens its own series", async () => {
+    const { id } = await sweep(warpfit, { kernel: "fill", device, cache: "cold" });
+    await sweep(warpfit, { kernel: "fill", device });
+    await open(`kernels/fill?sweep=${id}&size=n%3D256`);
+    await shows(card(page, "Can it be trusted?"), "The cache was flushed");
+  });
+
   test("who registered and swept is shown as text, and a draft is called one", async () => {
     const { spec, files } = tinyKernel({ name: "shared" });
     warpfit.write("shared/fill.cl", files["fill.cl"]);

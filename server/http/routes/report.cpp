@@ -13,7 +13,8 @@ Response show_report(Store& store, PlanCache& plans, const Request& request) {
                             .series = request.integer("series", 1, INT64_MAX),
                             .device = request.parameter("device").value_or(""),
                             .size = parse_size(request.parameter("size").value_or("")),
-                            .version = request.parameter("version").value_or("")};
+                            .version = request.parameter("version").value_or(""),
+                            .sweep = request.integer("sweep", 1, INT64_MAX)};
     return json_response(report_document(store, query, plan_source(plans, store)));
 }
 
@@ -60,7 +61,8 @@ void add_report_routes(Routes& routes, const Services& services) {
          .query = {{"series", "The id of the series to analyse", "integer"},
                    {"device", "A device's key or id"},
                    {"size", "Some or all axes, such as nx=1024"},
-                   {"version", "The start of a kernel hash"}},
+                   {"version", "The start of a kernel hash"},
+                   {"sweep", "The id of a sweep, whose series is preferred", "integer"}},
          .response_schema = R"({"type": "object", "required": ["series", "analysis"]})",
          .handle = with_plans(show_report)});
     routes.push_back(

@@ -43,7 +43,11 @@ export function UnderWay({ sweep, devices }: { sweep: Sweep; devices: Device[] }
       {progress?.best && (
         <a
           class="button"
-          href={link(["kernels", kernel], { device, size: format.assignments(progress.size) })}
+          href={link(["kernels", kernel], {
+            sweep: id,
+            device,
+            size: format.assignments(progress.size),
+          })}
         >
           Report so far
         </a>

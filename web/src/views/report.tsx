@@ -102,9 +102,9 @@ function SweepLink({ report: { kernel, analysis } }: { report: Report }) {
 
 export function LiveReport({ address: { path, query } }: { address: Address }) {
   const choice = Object.fromEntries(
-    ["series", "device", "size", "version"].map((name) => [name, query.get(name)]),
+    ["series", "device", "size", "version", "sweep"].map((name) => [name, query.get(name)]),
   );
-  if (choice.series) choice.device = choice.size = choice.version = null;
+  if (choice.series) choice.device = choice.size = choice.version = choice.sweep = null;
   const answer = useGet<Report>(
     `kernels/${encodeURIComponent(path[1] ?? "")}/report${queryText(choice)}`,
   );
@@ -112,7 +112,7 @@ export function LiveReport({ address: { path, query } }: { address: Address }) {
   const shown = answer.loading || answer.error ? undefined : answer.value?.analysis?.series.id;
   useEffect(() => {
     if (shown && !choice.series)
-      setQuery({ series: shown, device: null, size: null, version: null });
+      setQuery({ series: shown, device: null, size: null, version: null, sweep: null });
   }, [shown, choice.series]);
   return (
     <Loaded answer={answer}>
