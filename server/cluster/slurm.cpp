@@ -66,10 +66,10 @@ std::string directive(std::string_view option) {
         throw InputError(fmt::format(
             "--sbatch {:?}: give one of sbatch's long options, as in --sbatch mem=8G", option));
     }
-    // These decide which tasks run, or where `collect` finds them.
-    for (const std::string_view ours :
-         {"array", "chdir", "clusters", "cluster", "output", "wrap"}) {
-        if (name == ours) {
+    // These decide which tasks run, or where `collect` finds them. sbatch takes any start of
+    // an option's name for the option.
+    for (const std::string_view ours : {"array", "chdir", "clusters", "output", "wrap"}) {
+        if (ours.starts_with(name)) {
             throw InputError(fmt::format("--{}: warpfit cannot follow a job that has it", name));
         }
     }

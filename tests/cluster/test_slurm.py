@@ -134,6 +134,6 @@ def test_a_dry_run_prints_the_script_and_keeps_names_as_text(warpfit, tmp_path):
     assert "#SBATCH --gres=gpu:h100:1\n" in script and "#SBATCH --account=lab\n" in script
     assert "a'\\''b'" in script and not (tmp_path / "a'b").exists()
     assert "--account" in warpfit.run(*submit, "--account", "lab\nreboot", status=2).stderr
-    for option in ("array=1-9", "-G", "mem=1\n#SBATCH --wrap=reboot", "x y"):
+    for option in ("array=1-9", "arr=1-9", "-G", "mem=1\n#SBATCH --wrap=reboot", "x y"):
         warpfit.run(*submit, f"--sbatch={option}", status=2)
     assert "no kernel has" in warpfit.run(*submit, "--size", "m=3", status=2).stderr

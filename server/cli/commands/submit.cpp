@@ -55,7 +55,9 @@ public:
     }
 
     int run(const Globals& globals) override {
-        if (retry_ != specs_.empty() || (retry_ && dry_run_)) {
+        const bool describes_job = !sizes_.empty() || shards_ != 1 || request_.budget ||
+                                   exhaustive_ || !request_.device.empty() || dry_run_;
+        if (retry_ != specs_.empty() || (retry_ && describes_job)) {
             throw InputError(
                 "give specs to submit, or --retry with only the --folder of an earlier job");
         }
