@@ -77,6 +77,14 @@ def test_an_untuned_source_size_or_bundle_is_named(warpfit, opencl, tmp_path):
         assert str(wrong[1]) in warpfit.run("check", spec, *wrong, status=2).stderr
 
 
+def test_results_that_the_spec_no_longer_allows_do_not_count(warpfit, opencl, tmp_path):
+    on = ("--device", opencl["id"])
+    warpfit.run("tune", write_spec(tmp_path, parameters={"bx": [32, 64]}), *on)
+    warpfit.run("check", write_spec(tmp_path, parameters={"bx": [64, 128]}), *on)
+    spec = write_spec(tmp_path, parameters={"bx": [128]}, default={"bx": 128})
+    assert causes(warpfit.json("check", spec, *on, status=1)) == ["untuned"]
+
+
 def test_with_no_gpu_compiling_shows_spills_and_lost_occupancy(warpfit, tmp_path):
     spec, baseline = tmp_path / "k", tmp_path / "baseline.json"
     arch = ("--arch", "sm_90")

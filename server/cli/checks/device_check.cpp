@@ -85,7 +85,23 @@ private:
         if (!choice || (choice->match != Match::exact && !choice->pinned)) {
             return std::nullopt;
         }
-        return selector_->table().configs.at(choice->config).config;
+        // An edit to the candidates keeps the hash, so the stored spec may allow more than this
+        // one.
+        const PlanTable& table = selector_->table();
+        std::vector<Config> ranked = {table.configs.at(choice->config).config};
+        for (const Standing& standing : standings_at(size)) {
+            ranked.push_back(table.configs.at(standing.config).config);
+        }
+        const auto allowed = std::ranges::find_if(
+            ranked, [&](const Config& config) { return fits_spec(spec_, config); });
+        return allowed == ranked.end() ? std::nullopt : std::optional(*allowed);
+    }
+
+    std::vector<Standing> standings_at(const Size& size) const {
+        const Selector& selector = selector_.value();
+        const std::vector<TunedSize>& sizes = selector.table().sizes;
+        const auto tuned = std::ranges::find(sizes, selector.extents_of(size), &TunedSize::extents);
+        return tuned != sizes.end() ? tuned->standings : std::vector<Standing>();
     }
 
     /// The baseline's config, if that is not the served one and can still be tried.
@@ -159,12 +175,8 @@ private:
     }
 
     std::optional<double> stored_time_us(const CheckCase& checked) const {
-        const Selector& selector = selector_.value();
-        const PlanTable& table = selector.table();
-        const auto tuned = std::ranges::find(table.sizes, selector.extents_of(checked.found.size),
-                                             &TunedSize::extents);
-        for (const Standing& standing :
-             tuned != table.sizes.end() ? tuned->standings : std::vector<Standing>()) {
+        const PlanTable& table = selector_.value().table();
+        for (const Standing& standing : standings_at(checked.found.size)) {
             if (table.configs.at(standing.config).config == checked.found.config) {
                 return standing.time_us;
             }
