@@ -49,9 +49,13 @@ private:
 
     void add_kernels() {
         for (const merging::IncomingKernel& kernel : kernels_) {
+            const std::vector<std::string> before = merge_.into.kernel_versions(kernel.name);
+            const std::string& hash = kernel.versions.front().hash;
             if (!merging::add_versions(merge_, kernel)) {
-                merged_.not_current.push_back(
-                    fmt::format("{}@{:.8}", kernel.name, kernel.versions.front().hash));
+                merged_.not_current.push_back(fmt::format("{}@{:.8}", kernel.name, hash));
+            } else if (!before.empty() && before.front() != hash &&
+                       merge_.into.kernel_entry(kernel.name).hash == hash) {
+                merged_.promoted.push_back(fmt::format("{}@{:.8}", kernel.name, hash));
             }
         }
         for (const DeviceInfo& device : merge_.from.devices()) {

@@ -30,6 +30,8 @@ struct Merged {
     std::int64_t verdicts = 0;
     /// `NAME@HASH` of each version that is current in the other store and not in this one.
     std::vector<std::string> not_current;
+    /// Likewise, those that replaced another as the current one here.
+    std::vector<std::string> promoted;
 };
 
 /// Adds what `into` lacks of all versions of `from`'s kernels, and of its loops and profiles. A

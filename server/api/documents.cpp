@@ -62,6 +62,9 @@ void to_json(Json& json, const StoredProfile& profile) {
 
 void to_json(Json& json, const Merged& merged) {
     json = {{"trials", merged.trials}, {"verdicts", merged.verdicts}};
+    if (!merged.promoted.empty()) {
+        json["promoted"] = merged.promoted;
+    }
     if (!merged.not_current.empty()) {
         json["not_current"] = merged.not_current;
     }

@@ -69,7 +69,9 @@ TEST_F(Merging, AllVersionsComeAndTheCurrentOneChangesOnlyIfAsked) {
     EXPECT_EQ(history.at(1).concluded_at, 100);
     EXPECT_EQ(history.at(1).label.user, "tuner");
 
-    EXPECT_TRUE(merge(MergedCurrent::theirs).not_current.empty());
+    const Merged promoting = merge(MergedCurrent::theirs);
+    EXPECT_TRUE(promoting.not_current.empty());
+    EXPECT_EQ(promoting.promoted, merged.not_current);
     EXPECT_EQ(store.kernel("fill").hash, third.hash);
     store.put_kernel(spec);
     merge(MergedCurrent::newer);

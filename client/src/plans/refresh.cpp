@@ -24,8 +24,11 @@ std::string why_no_table(const PlanFolder& folder, const TableName& name,
         return otherwise;
     }
     const std::optional<PlanTable> tuned = folder.local_table({name.kernel, name.device_key, ""});
-    if (!tuned || tuned->hash.starts_with(name.hash)) {
+    if (!tuned || tuned->hash == name.hash) {
         return otherwise;
+    }
+    if (tuned->hash.starts_with(name.hash)) {
+        return "plans that were tuned here need the whole hash, " + tuned->hash;
     }
     return fmt::format(
         "it was never tuned here from the source with hash {:.8}: the source has changed since "

@@ -39,6 +39,11 @@ public:
                                         : fmt::format("{} is registered as version {:.8}.",
                                                       kernel.at("name").get<std::string>(),
                                                       kernel.at("hash").get<std::string>()));
+        if (kernel.value("trial_count", 0) == 0 && kernel.value("version_count", 0) > 1) {
+            fmt::print(stderr,
+                       "warpfit: this version is untuned, so applications now get its default. "
+                       "`warpfit history` lists the versions to go back to.\n");
+        }
         return 0;
     }
 

@@ -23,6 +23,9 @@ std::string merged_text(const Json& merged) {
             fmt::format("{0} is current there but not here; `warpfit register {0}` serves it.\n",
                         version.get<std::string>());
     }
+    for (const Json& version : merged.value("promoted", Json::array())) {
+        text += version.get<std::string>() + " is now the current version.\n";
+    }
     return printable(text);
 }
 

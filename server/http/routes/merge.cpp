@@ -29,6 +29,9 @@ Response merge_file(const Services& services, const Request& request,
     log_change(
         fmt::format("a merge added {} trials and {} winners", merged.trials, merged.verdicts),
         options.label);
+    for (const std::string& version : merged.promoted) {
+        log_change("a merge made " + version + " current", options.label);
+    }
     return json_response(merged);
 }
 
