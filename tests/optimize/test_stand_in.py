@@ -119,6 +119,10 @@ def test_an_interrupted_job_keeps_its_trials_and_resumes(warpfit):
     assert sql(warpfit, "SELECT count(*) FROM series") == [(1,)]
 
 
+def test_an_old_driver_is_named(warpfit):
+    assert "needs driver 550" in optimize(warpfit, quirk="driver_535")["reason"]
+
+
 def test_mistakes_are_named(warpfit):
     def error(*words, status=2):
         return warpfit.run("optimize", *words, status=status, stdin=subprocess.DEVNULL).stderr

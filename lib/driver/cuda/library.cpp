@@ -59,7 +59,7 @@ void check(CUresult result, const char* what) {
 }
 
 void throw_missing_function(const char* name) {
-    // All of WARPFIT_CUDA_LATER_FUNCTIONS had come by that release.
+    // The functions that came after that release are called only where the driver has them.
     throw Failure("this needs driver 550 (CUDA 12.4) or later; " + driver().path + " lacks " +
                   name);
 }

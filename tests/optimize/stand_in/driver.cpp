@@ -190,8 +190,11 @@ extern "C" CUresult cuLaunchKernel_ptsz(CUfunction handle, unsigned grid_x, unsi
                   parameters, extra);
 }
 
-CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t,
+CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint64_t,
                           CUdriverProcAddressQueryResult*) {
+    if (version > 12020 && has_quirk("driver_535")) {
+        return CUDA_ERROR_NOT_FOUND;
+    }
     for (const Entries& entries : {device_entries, module_entries(), graph_entries()}) {
         if (entries.contains(name)) {
             return give(function, entries.at(name));
