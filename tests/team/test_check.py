@@ -12,7 +12,8 @@ KERNEL void BOUNDS k(GLOBAL float* y, GLOBAL const float* x, int n) {
     float kept[COUNT];
     _Pragma("unroll") for (int j = 0; j < COUNT; ++j) kept[j] = x[(INDEX + j * 7) % n];
     __syncthreads();
-    _Pragma("unroll") for (int j = 0; j < COUNT; ++j) y[(INDEX + j) % n] = kept[j] * kept[COUNT - 1 - j];
+    _Pragma("unroll") for (int j = 0; j < COUNT; ++j)
+        y[(INDEX + j) % n] = kept[j] * kept[COUNT - 1 - j];
 }
 """
 

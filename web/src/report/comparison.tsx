@@ -57,7 +57,7 @@ function Sides({ comparison, ours, theirs }: Pair) {
   );
 }
 
-function Scatter({ comparison, ours, theirs }: Pair) {
+function Scatter({ comparison }: Pair) {
   const { pairs_us, comparable, common_configs, rank_correlation } = comparison;
   if (pairs_us.length < 2) return <p class="muted">Too few configs were timed on both to plot.</p>;
   const options = () => {
