@@ -12,15 +12,17 @@ set_source_files_properties(src/private_fmt.cpp PROPERTIES COMPILE_OPTIONS -fno-
 
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
                 OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
-if(WARPFIT_SANITIZE OR NOT EXISTS ${cxx_library})
+# A compiled httplib uses the system's C++ library, and the client exchanges objects with it.
+if(WARPFIT_SANITIZE OR HTTPLIB_IS_COMPILED OR NOT EXISTS ${cxx_library})
   set(cxx_library "")
 endif()
 list(TRANSFORM modules REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE archives)
 # objcopy cannot hide a "unique" symbol, such as an inline variable, until it has been made weak.
+# References to httplib stay strong, or linking with --as-needed would drop a compiled one.
 add_custom_command(OUTPUT sealed.o COMMAND_EXPAND_LISTS VERBATIM
   COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o sealed.o
           $<TARGET_OBJECTS:warpfit_client_objects> --start-group ${archives} ${cxx_library} --end-group
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z* sealed.o
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=!_ZN7httplib* --weaken-symbol=_Z* sealed.o
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=warpfit_* sealed.o
   DEPENDS warpfit_client_objects $<TARGET_OBJECTS:warpfit_client_objects> ${modules})
 add_custom_target(warpfit_client_sealed DEPENDS sealed.o)
