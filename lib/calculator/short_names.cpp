@@ -16,7 +16,7 @@ using Places = std::vector<std::size_t>;
 
 /// For each of the sorted names, adds the places at which it first differs from those before it.
 template <class Names, class Forks>
-void add_forks(Names name, Names end, Forks forks) {
+void add_forks(Names name, const Names& end, Forks forks) {
     Places open;
     for (Names previous = name++; name != end; previous = name++) {
         const std::size_t common = std::ranges::mismatch(*name, *previous).in1 - name->begin();

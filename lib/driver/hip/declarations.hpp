@@ -7,11 +7,11 @@
 /// each against ROCm's own.
 namespace warpfit::hip {
 
-using Module = struct ModuleHandle*;
-using Function = struct FunctionHandle*;
-using Stream = struct StreamHandle*;
-using Event = struct EventHandle*;
-using Program = struct ProgramHandle*;
+using Module = struct OpaqueModule*;
+using Function = struct OpaqueFunction*;
+using Stream = struct OpaqueStream*;
+using Event = struct OpaqueEvent*;
+using Program = struct OpaqueProgram*;
 
 // HIP's enumerations have the size of an int.
 using Result = int;

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <atomic>
 #include <climits>
 #include <cstdio>
@@ -53,7 +54,7 @@ constexpr std::pair<std::string_view, CallKind> hooked_calls[] = {
 
 std::optional<CallKind> kind_of(std::string_view name) {
     // An exported name may go on with a version, and with `_ptsz` for per-thread streams.
-    name = {name.data(), std::min(name.find('_'), name.size())};
+    name.remove_suffix(name.size() - std::min(name.find('_'), name.size()));
     for (const auto& [hooked, kind] : hooked_calls) {
         if (name == hooked) {
             return kind;

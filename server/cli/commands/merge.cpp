@@ -74,7 +74,7 @@ Json merge_from(const Globals& globals, Store& source, const MergeOptions& optio
         return merge_remotely(globals, scratch.path() / "upload.db", options);
     }
     Store store = open_store_to_write(globals);
-    const Merged merged = merge_store(store, source, options);
+    Merged merged = merge_store(store, source, options);
     for (const KernelEntry& kernel : source.kernels()) {
         for (const KernelVersion& version : versions_of(store, kernel.name)) {
             if (version.has_spec && !tuned_devices(source, version.hash).empty()) {

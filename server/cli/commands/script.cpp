@@ -39,8 +39,8 @@ private:
     static Json sweep(const Globals& globals, const Spec& spec, const SweepRequest& request,
                       const SweepHooks& hooks) {
         Store store = open_store_to_write(globals);
-        const SweepResult result = run_stored_sweep(store, spec, request, {}, stop_on_interrupt(),
-                                                    std::nullopt, {}, hooks);
+        SweepResult result = run_stored_sweep(store, spec, request, {}, stop_on_interrupt(),
+                                              std::nullopt, {}, hooks);
         if (result.stopped) {
             throw Stopped();
         }
