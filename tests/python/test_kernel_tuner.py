@@ -206,6 +206,17 @@ def test_run_kernel_returns_arrays_of_structs_in_their_shapes(kt, opencl, tmp_pa
         kt.tune_kernel(*call, {"block_size_x": [2]}, answer=[items, None, None, None], **options)
 
 
+def test_an_array_may_be_empty(kt, opencl):
+    nothing = np.zeros(0, np.float32)
+    call = ("add", ADD, 1, [nothing, nothing, np.int32(0)])
+    found, _, _ = kt.run_kernel(*call, {"block_size_x": 16, "tile": 1})
+    assert found.shape == (0,)
+    results, _ = kt.tune_kernel(
+        *call, {"block_size_x": [16], "tile": [1]}, answer=[nothing, None, None]
+    )
+    assert results[0]["checked"]
+
+
 def test_a_block_that_cannot_launch_does_not_end_the_tuning(kt, opencl):
     source = """__kernel __attribute__((reqd_work_group_size(64, 1, 1)))
     void only(__global int* out) { out[get_global_id(0)] = 1; }"""

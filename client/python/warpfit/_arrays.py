@@ -53,14 +53,18 @@ def memory_order(array: NDArray[Any]) -> Any:
 
 
 def flatten(array: NDArray[Any], order: Any) -> NDArray[Any]:
-    """Numbers in the host's byte order. Structs of several types become bytes."""
+    """Numbers in the host's byte order. Structs of several types become bytes.
+
+    A spec has no empty arrays, so one becomes a single zero.
+    """
+    array = array if array.size else np.zeros(1, array.dtype)
     flat = array.ravel(order=order).astype(array.dtype.newbyteorder("="), copy=False)
     return flat.view(number_type(flat.dtype) or np.uint8)
 
 
 def read_output(file: Path, argument: Any, on_host: NDArray[Any]) -> Any:
     """An argument as the kernel left it, in its shape and library. A tensor is on the CPU."""
-    flat = np.fromfile(file, on_host.dtype.newbyteorder("="))
+    flat = np.fromfile(file, on_host.dtype.newbyteorder("="), count=on_host.size)
     array = flat.reshape(on_host.shape, order=memory_order(on_host))
     if is_cupy(argument):
         return sys.modules["cupy"].asarray(array)
