@@ -217,12 +217,14 @@ def test_an_array_may_be_empty(kt, opencl):
     assert results[0]["checked"]
 
 
-def test_a_block_that_cannot_launch_does_not_end_the_tuning(kt, opencl):
+def test_a_block_that_cannot_launch_does_not_end_the_tuning(kt, opencl, capsys):
     source = """__kernel __attribute__((reqd_work_group_size(64, 1, 1)))
     void only(__global int* out) { out[get_global_id(0)] = 1; }"""
     call = ("only", source, 256, [np.zeros(256, np.int32)])
     results, env = kt.tune_kernel(*call, {"block_size_x": [256, 64]})
     assert "__error__" in results[0] and env["best_config"]["block_size_x"] == 64
+    kt.tune_kernel(*call, {"block_size_x": [256, 64]}, strategy_options={"max_fevals": 1})
+    assert "Every config failed, such as block_size_x=256" in capsys.readouterr().out
     with pytest.raises(RuntimeError, match="cannot launch"):
         kt.run_kernel(*call, {"block_size_x": 256})
 

@@ -92,8 +92,12 @@ class Results:
     def conclude(self, env: dict[str, Any], elapsed_ms: float) -> tuple[list[Row], dict[str, Any]]:
         rows = list(self.rows.values())
         if rows:
-            env["best_config"] = self.objective.best(rows)
-            self.say(f"\nBest for {self.objective.name}:\n{self.line_of(env['best_config'])}")
+            best = env["best_config"] = self.objective.best(rows)
+            if "__error__" in best:
+                cause = best.get("reason", best["__error__"])
+                self.say(f"\nEvery config failed, such as {self.line_of(best)}: {cause}")
+            else:
+                self.say(f"\nBest for {self.objective.name}:\n{self.line_of(best)}")
         totals = {f"total_{cost}": sum(row.get(cost, 0) for row in rows) for cost in COSTS}
         # Variants compile on all cores at once, so the totals can exceed the time that has passed.
         return rows, env | totals | {"overhead_time": max(0, elapsed_ms - sum(totals.values()))}
