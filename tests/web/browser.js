@@ -14,10 +14,12 @@ assert.ok(executablePath || !chosen, `there is no browser ${chosen}`);
 /** Why browser tests cannot run here, or false. */
 export const skip = !executablePath && "there is no chromium on PATH";
 
+export const isFirefox = basename(executablePath ?? "").includes("firefox");
+
 export function launch() {
   const { chromium, firefox } = createRequire(resolve(build, "tests/web") + "/")("playwright-core");
   // This channel speaks WebDriver BiDi, and so needs no build of Firefox with Playwright's patches.
-  return basename(executablePath).includes("firefox")
+  return isFirefox
     ? firefox.launch({ executablePath, channel: "moz-firefox" })
     : chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }

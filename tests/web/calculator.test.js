@@ -2,7 +2,15 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
-import { assertFitsANarrowWindow, card, launch, shows, skip, watchedPage } from "./browser.js";
+import {
+  assertFitsANarrowWindow,
+  card,
+  isFirefox,
+  launch,
+  shows,
+  skip,
+  watchedPage,
+} from "./browser.js";
 import { Warpfit, root } from "./program.js";
 
 const fixtures = join(root, "tests/fixtures/binary");
@@ -264,7 +272,8 @@ describe("the calculator", { skip }, () => {
     await showsBlocks(2);
   });
 
-  test("follows the system's theme until one is chosen", async () => {
+  test("follows the system's theme until one is chosen", async (t) => {
+    if (isFirefox) return t.skip("Playwright cannot change the system's theme in Firefox");
     const isDark = () =>
       page.evaluate(() => getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 128);
     await page.emulateMedia({ colorScheme: "dark" });

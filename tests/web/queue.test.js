@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
-import { button, card, launch, shows, skip, visit, watchedPage } from "./browser.js";
+import { button, card, isFirefox, launch, shows, skip, visit, watchedPage } from "./browser.js";
 import { Warpfit, program } from "./program.js";
 import { register, sweep, tinyKernel } from "./tiny_kernel.js";
 
@@ -31,6 +31,12 @@ describe("the queue", { skip }, () => {
 
   /** As a person makes it: the page has time to change between the two clicks. */
   async function doubleClick(target, between) {
+    if (isFirefox) {
+      // WebDriver BiDi takes no click count, so the clicks must really follow each other at once.
+      await target.dblclick();
+      await between();
+      return page.waitForTimeout(500);
+    }
     await target.hover();
     for (const clickCount of [1, 2]) {
       await page.mouse.down({ clickCount });
