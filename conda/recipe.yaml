@@ -26,6 +26,8 @@ requirements:
     - __glibc >=2.28
     - ocl-icd-system
     - pocl-cpu
+    # PoCL links each kernel with the `ld` on PATH.
+    - binutils
     # conda takes the newest release that this machine's driver can run.
     - cuda-version >=12.6,<14
     - cuda-cccl
