@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace warpfit {
 namespace {
@@ -24,7 +23,8 @@ bool was_continued(pid_t child) { return has_event(child, WCONTINUED); }
 
 std::chrono::milliseconds TimeLimit::next_wait() {
     // A wait that took much longer than its slice means that this process was not running.
-    const double passed_s = std::min(std::exchange(since_asked_, {}).seconds(), 2 * slice_s);
+    const double passed_s = std::min(since_asked_.seconds(), 2 * slice_s);
+    since_asked_ = {};
     (passed_s >= slice_s && is_stopped(child_) ? stopped_s_ : worked_s_) += passed_s;
     if (reached() || stopped_s_ >= max_stopped_s) {
         return {};
