@@ -1,4 +1,4 @@
-# The emulator of scripts/test-aarch64. This build also emulates the programs that a test starts.
+# The emulator of scripts/test-aarch64.
 name: warpfit-qemu
 channels:
   - conda-forge

@@ -5,7 +5,8 @@ set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
 set(CMAKE_CXX_COMPILER_LAUNCHER ccache base_dir=${CMAKE_SOURCE_DIR} hash_dir=false)
 set(ENV{PKG_CONFIG_LIBDIR} /usr/lib/aarch64-linux-gnu/pkgconfig)
-set(CMAKE_CROSSCOMPILING_EMULATOR $ENV{QEMU_EXECVE})
+# The kernel starts qemu by itself, but CMake runs no cross-built program without an emulator.
+set(CMAKE_CROSSCOMPILING_EMULATOR env)
 
 # Of environment.yml it takes only tools and headers: CUDA's, and cpp-httplib, of which Debian 12's
 # release is too old for the daemon.

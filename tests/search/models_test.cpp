@@ -18,7 +18,7 @@ FeatureRows line(std::initializer_list<float> positions) {
 
 /// Observes the first candidates, one for each target, and adds one at 0.3 only then.
 std::vector<float> means_after(const FeatureRows& rows, std::vector<std::optional<float>> targets) {
-    GaussianProcess process({{.relevance = 4}});
+    GaussianProcess process(std::vector<FeatureBelief>{{.relevance = 4}});
     process.restart({}, {}, 8, 8);
     process.add_candidates(rows);
     for (std::size_t row = 0; row < targets.size(); ++row) {
