@@ -83,19 +83,21 @@ class Results:
         if is_new and "__error__" not in row:
             self.say(self.line_of(row))
         elif is_new and self._verbose:
-            self.say(f"skipping config {self.line_of(row)}: {row.get('reason', row['__error__'])}")
+            self.say(f"skipping config {self.failure_of(row)}")
 
     def line_of(self, row: Row) -> str:
         shown = {*self._tunables, "time", self.objective.name, *self._metrics}
         return get_config_string(row, shown, {"time": "ms"})
+
+    def failure_of(self, row: Row) -> str:
+        return f"{self.line_of(row)}: {row.get('reason', row['__error__'])}"
 
     def conclude(self, env: dict[str, Any], elapsed_ms: float) -> tuple[list[Row], dict[str, Any]]:
         rows = list(self.rows.values())
         if rows:
             best = env["best_config"] = self.objective.best(rows)
             if "__error__" in best:
-                cause = best.get("reason", best["__error__"])
-                self.say(f"\nEvery config failed, such as {self.line_of(best)}: {cause}")
+                self.say(f"\nEvery config failed, such as {self.failure_of(best)}")
             else:
                 self.say(f"\nBest for {self.objective.name}:\n{self.line_of(best)}")
         totals = {f"total_{cost}": sum(row.get(cost, 0) for row in rows) for cost in COSTS}
