@@ -124,10 +124,12 @@ bool is_made_by(const QueuedSweep& sweep, const SeriesSummary& summary, CacheMod
 const SeriesSummary* choose(Store& store, const std::vector<SeriesSummary>& all,
                             const ReportQuery& query, const std::optional<Spec>& spec) {
     const auto sweep = query.sweep ? std::optional(find_sweep(store, *query.sweep)) : std::nullopt;
+    const CacheMode usual_cache = spec ? spec->cache : CacheMode::warm;
+    const Size usual_size = spec ? spec->sizes : Size{};
     const auto merit = [&](const SeriesSummary& each) {
-        return std::tuple(sweep && is_made_by(*sweep, each, spec ? spec->cache : CacheMode::warm),
-                          each.current, !each.draft, each.series.verdict.has_value(),
-                          !each.imported(), each.series.key.size == (spec ? spec->sizes : Size{}));
+        return std::tuple(sweep && is_made_by(*sweep, each, usual_cache), each.current, !each.draft,
+                          each.series.verdict.has_value(), !each.imported(),
+                          each.series.key.size == usual_size);
     };
     const SeriesSummary* chosen = nullptr;
     for (const SeriesSummary& each : all) {

@@ -97,11 +97,11 @@ private:
         return allowed == ranked.end() ? std::nullopt : std::optional(*allowed);
     }
 
-    std::vector<Standing> standings_at(const Size& size) const {
+    std::span<const Standing> standings_at(const Size& size) const {
         const Selector& selector = selector_.value();
         const std::vector<TunedSize>& sizes = selector.table().sizes;
         const auto tuned = std::ranges::find(sizes, selector.extents_of(size), &TunedSize::extents);
-        return tuned != sizes.end() ? tuned->standings : std::vector<Standing>();
+        return tuned != sizes.end() ? tuned->standings : std::span<const Standing>();
     }
 
     /// The baseline's config, if that is not the served one and can still be tried.
