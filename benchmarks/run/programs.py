@@ -1,10 +1,11 @@
 """Runs `warpfit optimize` and then `warpfit run` on programs that are already built.
 
-Usage: programs.py WARPFIT LIST [OPTIMIZE-OPTION...]. Each line of LIST is a program's folder,
-relative to LIST, and then the command that runs it there. After a `|`, a line may give a second
-command with other arguments, which is run with the variants of the first.
+Each line of LIST is a program's folder, relative to LIST, and then the command that runs it there.
+After a `|`, a line may give a second command with other arguments, which is run with the variants
+of the first. Options that are not listed here go to `optimize`.
 """
 
+import argparse
 import json
 import os
 import shlex
@@ -13,78 +14,102 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+
+HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_DATA_HOME", "WARPFIT_LOCK_DIR")
 
 
 @dataclass
 class Program:
     warpfit: str
     folder: Path
-    home: str
+    home: Path
 
     def call(self, *words: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
+        done = subprocess.run(
             [self.warpfit, *words],
             cwd=self.folder,
-            env={**os.environ, "XDG_CACHE_HOME": self.home, "XDG_DATA_HOME": self.home},
+            env=os.environ | dict.fromkeys(HOME_VARIABLES, str(self.home)),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             errors="replace",
             check=False,
         )
+        with (self.home / "log").open("a") as log:
+            log.write(f"$ warpfit {shlex.join(words)}\n{done.stderr}{done.stdout}")
+        return done
 
     def observe(self, command: list[str]) -> tuple[float, int, set[str]]:
         """One run's GPU time, status and lines of output."""
         done = self.call("profile", "--json", "--", *command)
+        if not done.stdout:
+            raise RuntimeError(done.stderr.splitlines()[-1])
         gpu_us = json.loads(done.stdout)["gpu_time_us"]
         return gpu_us, done.returncode, set(done.stderr.splitlines())
 
-    def gain_under_run(self, command: list[str], first_output: str) -> float:
+    def gain_under_run(self, command: list[str], pairs: int) -> float:
         """Measured anew, since the runs by which `optimize` chose would flatter its choice.
 
-        Lines that two runs of the original both print, unlike its timings, must be printed again.
+        Lines that every run of the original prints, unlike its timings, must be printed again.
         """
-        original_us, status, lines = self.observe(command)
-        optimized_us, new_status, new_lines = self.observe([self.warpfit, "run", "--", *command])
-        missing = (lines & set(first_output.splitlines())) - new_lines
-        if missing or new_status != status:
-            raise RuntimeError(f"under run, its status is {new_status} and it lacks {missing}")
-        return original_us / optimized_us
+        under_run = [self.warpfit, "run", "--", *command]
+        runs = [(self.observe(command), self.observe(under_run)) for _ in range(pairs)]
+        steady = set.intersection(*(lines for (_, _, lines), _ in runs))
+        for (_, status, _), (_, new_status, new_lines) in runs:
+            missing = steady - new_lines
+            if missing or new_status != status:
+                raise RuntimeError(f"under run, its status is {new_status} and it lacks {missing}")
+        return statistics.median(original[0] / optimized[0] for original, optimized in runs)
 
 
-def measure(program: Program, commands: list[list[str]]) -> tuple[float, float]:
+def measure(
+    program: Program, commands: list[list[str]], pairs: int, options: list[str]
+) -> tuple[float, float]:
     """Prints a program's row. Returns its gain under `run`, and the seconds of `optimize`."""
     start = time.monotonic()
-    done = program.call("optimize", "--json", *sys.argv[3:], "--", *commands[0])
+    done = program.call("optimize", "--json", *options, "--", *commands[0])
     seconds = time.monotonic() - start
     if done.returncode != 0:
         raise RuntimeError(done.stderr.splitlines()[-1])
     top = json.loads(done.stdout)["kernels"][0]
-    gains = [program.gain_under_run(command, done.stderr) for command in commands]
+    gains = [program.gain_under_run(command, pairs) for command in commands]
     print(
         f"| {program.folder.name} | {top['tuned_launch_gain']:.2f} "
-        f"| {', '.join(f'{gain:.2f}' for gain in gains)} | {seconds:.1f} "
-        f"| {top['reason'] or '; '.join(top['changes'])} |"
+        f"| {', '.join(f'{gain:.3f}' for gain in gains)} | {seconds:.1f} "
+        f"| {top['reason'] or '; '.join(top['changes'])} |",
+        flush=True,
     )
     return gains[0], seconds
 
 
 def main() -> None:
-    if len(sys.argv) < 3:
-        sys.exit(__doc__)
-    warpfit, listing = str(Path(sys.argv[1]).resolve()), Path(sys.argv[2])
-    lines = [line for line in listing.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
-    print("| Program | Top kernel's gain | GPU time under run | Seconds | Top kernel's outcome |")
-    rows = []
-    for line in lines:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("warpfit", type=Path)
+    parser.add_argument("list", type=Path)
+    parser.add_argument("--pairs", type=int, default=3, help="of runs with and without `run`")
+    parser.add_argument("--keep", type=Path, help="a folder for each program's store and log")
+    parser.add_argument(
+        "--jobs", type=int, default=1, help="programs at once, if they take turns on the GPU"
+    )
+    args, options = parser.parse_known_args()
+    lines = list(filter(str.strip, args.list.read_text(encoding="utf-8-sig").splitlines()))
+
+    def row_of(line: str) -> tuple[float, float] | None:
         (folder, *command), *others = map(shlex.split, line.split("|"))
-        with tempfile.TemporaryDirectory() as home:
-            program = Program(warpfit, listing.parent / folder, home)
-            try:
-                rows.append(measure(program, [command, *others]))
-            except RuntimeError as error:
-                print(f"| {program.folder.name} | | | | FAILED: {error} |")
+        home = (args.keep or Path(scratch)).resolve() / Path(folder).name
+        home.mkdir(parents=True, exist_ok=True)
+        program = Program(str(args.warpfit.resolve()), args.list.parent / folder, home)
+        try:
+            return measure(program, [command, *others], args.pairs, options)
+        except RuntimeError as error:
+            print(f"| {program.folder.name} | | | | FAILED: {error} |", flush=True)
+            return None
+
+    print("| Program | Top kernel's gain | GPU time under run | Seconds | Top kernel's outcome |")
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(args.jobs) as pool:
+        rows = list(filter(None, pool.map(row_of, lines)))
     if rows:
         gains, seconds = zip(*rows, strict=True)
         print(
