@@ -43,7 +43,7 @@ Trial judge(const Spec& spec, const DeviceInfo& device, const Size& size, const 
         const LaunchSite site{device.limits, device.device_class.sm_count, trial.resources};
         std::vector<Value> values = spec.rules.bind(size, config, facts_of(device));
         const ResolvedLaunch resolved =
-            resolve_launch(spec.rules, values, 1, site, [&](const Launch& launch) {
+            resolve_launch(spec.rules.function(), values, 1, site, [&](const Launch& launch) {
                 return occupancy(arch, site.kernel, launch).blocks_per_sm;
             });
         trial.launch = resolved.launch.value_or(Launch{});

@@ -10,44 +10,10 @@
 namespace warpfit {
 namespace {
 
-/// The places of a launch's formulas in Parsed::fields.
-enum Place {
-    grid = 0,
-    block = 3,
-    cluster = 6,
-    global = 9,
-    shared_bytes = 12,
-    carveout,
-    cooperative,
-    places
-};
-
 struct Field {
     std::string label;
     Expression formula;
 };
-
-using Numbers = std::array<std::int64_t, places>;
-
-bool is_carveout(std::int64_t percent) { return percent >= -1 && percent <= 100; }
-
-Launch assemble(const Numbers& numbers) {
-    const auto dim = [&](Place at) { return Dim3{numbers[at], numbers[at + 1], numbers[at + 2]}; };
-    const auto trimmed = [&](int axis) -> std::int64_t {
-        const std::int64_t items = numbers[global + axis];
-        const std::int64_t width = numbers[block + axis];
-        const bool in_last_group =
-            items > 0 && width > 0 && (items - 1) / width + 1 == numbers[grid + axis];
-        return in_last_group ? (width - items % width) % width : 0;
-    };
-    return {.grid = dim(grid),
-            .block = dim(block),
-            .shared_bytes = numbers[shared_bytes],
-            .cluster = dim(cluster),
-            .carveout_percent = static_cast<int>(numbers[carveout]),
-            .cooperative = numbers[cooperative] != 0,
-            .trimmed = {trimmed(0), trimmed(1), trimmed(2)}};
-}
 
 Field parse_field(std::string label, std::string_view text, const std::vector<std::string>& names) {
     try {
@@ -88,10 +54,8 @@ struct LaunchRules::Parsed {
     LaunchFormulas formulas;
     std::vector<std::string> names;
     std::vector<Expression> constraints;
-    std::vector<Field> fields;
-    /// Most formulas are plain numbers, which launch time need not evaluate.
-    Numbers constants{};
-    std::vector<int> varying;
+    std::vector<Field> fields;  ///< In the order of LaunchFunction::Place.
+    LaunchFunction function;
 };
 
 LaunchRules::LaunchRules(LaunchFormulas formulas) {
@@ -121,14 +85,9 @@ LaunchRules::LaunchRules(LaunchFormulas formulas) {
     parsed->fields.push_back(parse_field("carveout", formulas.carveout, names));
     parsed->fields.push_back(parse_field("cooperative", formulas.cooperative, names));
 
-    for (int at = 0; at < places; ++at) {
-        const Expression& formula = parsed->fields[at].formula;
-        if (const auto number = formula.uses().empty() ? formula.try_integer({}) : std::nullopt) {
-            parsed->constants[at] = *number;
-        } else {
-            parsed->varying.push_back(at);
-        }
-    }
+    std::vector<Expression> in_place;
+    std::ranges::transform(parsed->fields, std::back_inserter(in_place), &Field::formula);
+    parsed->function = LaunchFunction(parsed->constraints, in_place);
     parsed->formulas = std::move(formulas);
     parsed_ = std::move(parsed);
 }
@@ -179,38 +138,24 @@ std::optional<std::string> LaunchRules::broken_constraint(std::span<const Value>
 }
 
 Launch LaunchRules::launch(std::span<const Value> values) const {
-    Numbers numbers = parsed_->constants;
-    for (const int at : parsed_->varying) {
-        const Field& field = parsed_->fields[at];
+    LaunchFunction::Numbers numbers;
+    for (std::size_t place = 0; place < numbers.size(); ++place) {
+        const Field& field = parsed_->fields[place];
         try {
-            numbers[at] = field.formula.integer(values);
+            numbers[place] = field.formula.integer(values);
         } catch (const InputError& error) {
             throw InputError(fmt::format("{}: {}", field.label, error.what()));
         }
     }
-    if (!is_carveout(numbers[carveout])) {
+    const std::optional<Launch> launch = LaunchFunction::assemble(numbers);
+    if (!launch) {
         throw InputError(fmt::format("carveout: {} is not a percentage from 0 to 100, or -1",
-                                     numbers[carveout]));
+                                     numbers[LaunchFunction::carveout]));
     }
-    return assemble(numbers);
+    return *launch;
 }
 
-std::optional<Launch> LaunchRules::try_launch(std::span<const Value> values) const noexcept {
-    for (const Expression& constraint : parsed_->constraints) {
-        if (!constraint.try_truth(values).value_or(false)) {
-            return std::nullopt;
-        }
-    }
-    Numbers numbers = parsed_->constants;
-    for (const int at : parsed_->varying) {
-        const auto number = parsed_->fields[at].formula.try_integer(values);
-        if (!number) {
-            return std::nullopt;
-        }
-        numbers[at] = *number;
-    }
-    return is_carveout(numbers[carveout]) ? std::optional(assemble(numbers)) : std::nullopt;
-}
+const LaunchFunction& LaunchRules::function() const { return parsed_->function; }
 
 Config LaunchRules::defines_of(const Config& config) const {
     Config defines;

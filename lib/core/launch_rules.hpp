@@ -10,6 +10,7 @@
 #include "core/config.hpp"
 #include "core/device.hpp"
 #include "core/launch.hpp"
+#include "core/launch_function.hpp"
 #include "expression/expression.hpp"
 
 namespace warpfit {
@@ -78,8 +79,8 @@ public:
     std::optional<std::string> broken_constraint(std::span<const Value> values) const;
     /// Throws InputError that names the field.
     Launch launch(std::span<const Value> values) const;
-    /// The launch, if the constraints hold and the formulas can be evaluated. Allocates nothing.
-    std::optional<Launch> try_launch(std::span<const Value> values) const noexcept;
+    /// Both of those without messages, for launch time.
+    const LaunchFunction& function() const;
 
     /// The part of a config that reaches the compiler.
     Config defines_of(const Config& config) const;

@@ -27,21 +27,23 @@ bool fits_site(const LaunchSite& site, const Launch& launch, int blocks_per_sm) 
 /// Works out a config's launch at one size, for sweeps, dry runs and plans alike. Allocates
 /// nothing.
 ///
-/// `values` come from LaunchRules::bind(). The grid may depend on `blocks_per_sm`, which depends on
-/// the rest of the launch. So the formulas are evaluated with `guessed_blocks`, then
-/// `occupancy_of(launch)` gives the true number, and they are evaluated again if that differs.
+/// The last of `values` is `blocks_per_sm`, as from LaunchRules::bind(). The grid may depend on
+/// `blocks_per_sm`, which depends on the rest of the launch. So the formulas are evaluated with
+/// `guessed_blocks`, then `occupancy_of(launch)` gives the true number, and they are evaluated
+/// again if that differs.
 template <class OccupancyOf>
-ResolvedLaunch resolve_launch(const LaunchRules& rules, std::span<Value> values, int guessed_blocks,
-                              const LaunchSite& site, const OccupancyOf& occupancy_of) {
+ResolvedLaunch resolve_launch(const LaunchFunction& function, std::span<Value> values,
+                              int guessed_blocks, const LaunchSite& site,
+                              const OccupancyOf& occupancy_of) {
     values.back() = guessed_blocks;
-    ResolvedLaunch resolved{.launch = rules.try_launch(values)};
+    ResolvedLaunch resolved{.launch = function.try_launch(values)};
     if (!resolved.launch) {
         return resolved;
     }
     resolved.blocks_per_sm = occupancy_of(*resolved.launch);
     if (resolved.blocks_per_sm > 0 && resolved.blocks_per_sm != guessed_blocks) {
         values.back() = resolved.blocks_per_sm;
-        resolved.launch = rules.try_launch(values);
+        resolved.launch = function.try_launch(values);
     }
     if (resolved.launch) {
         if (!site.limits.non_uniform_groups) {

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "expression/evaluator.hpp"
+#include "expression/folding.hpp"
 #include "expression/shortcut.hpp"
 
 namespace warpfit {
@@ -129,6 +130,13 @@ Expression Expression::parse(std::string_view text, const std::vector<std::strin
     resolver.resolve(root);
     return Expression(std::make_shared<Program>(
         Program{std::string(text), std::move(root), {resolver.uses.begin(), resolver.uses.end()}}));
+}
+
+Expression Expression::with_values(std::span<const std::optional<Value>> known) const {
+    std::set<int> uses;
+    Node root = expression::fold_constants(program_->root, known, uses);
+    return Expression(
+        std::make_shared<Program>(Program{text(), std::move(root), {uses.begin(), uses.end()}}));
 }
 
 bool Expression::is_name(std::string_view text) {

@@ -36,6 +36,10 @@ public:
     /// puts the file and field before the message.
     static Expression parse(std::string_view text, const std::vector<std::string>& names);
 
+    /// The same as a function of fewer names, which is quicker to evaluate. `known` has an entry
+    /// for each name, and the result takes values only for those that have none there.
+    Expression with_values(std::span<const std::optional<Value>> known) const;
+
     /// Whether the text can be a name: an ASCII identifier that is no keyword of Python's.
     static bool is_name(std::string_view text);
 

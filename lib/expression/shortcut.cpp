@@ -1,7 +1,10 @@
 #include "expression/shortcut.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
+
+#include "expression/evaluator.hpp"
 
 namespace warpfit::expression {
 namespace {
@@ -16,32 +19,78 @@ Shortcut::Shortcut(const Node& root) {
     }
 }
 
+std::optional<Shortcut::Step> Shortcut::operation_of(const Node& node) {
+    if (node.kind == Node::Kind::arithmetic) {
+        return Step{node.operation == Arithmetic::add        ? Step::Kind::add
+                    : node.operation == Arithmetic::multiply ? Step::Kind::multiply
+                                                             : Step::Kind::arithmetic,
+                    static_cast<int>(node.operation)};
+    }
+    if (node.kind == Node::Kind::comparison && node.relations[0] != Relation::in &&
+        node.relations[0] != Relation::not_in) {
+        return Step{Step::Kind::comparison, static_cast<int>(node.relations[0])};
+    }
+    for (const auto& [name, kind] : {std::pair("min", Step::Kind::least),
+                                     {"max", Step::Kind::greatest},
+                                     {"ceil_div", Step::Kind::ceil_div}}) {
+        if (node.kind == Node::Kind::call && node.function->name == name) {
+            return Step{kind};
+        }
+    }
+    return std::nullopt;
+}
+
 bool Shortcut::append(const Node& node, std::size_t stacked) {
-    const auto append_pair = [&](Step last) {
-        const bool whole_pair = node.children.size() == 2 && stacked + 1 < max_stacked &&
-                                append(node.children[0], stacked) &&
-                                append(node.children[1], stacked + 1);
-        steps_.push_back(last);
-        return whole_pair;
+    const auto is_integer = [](const Node& each) {
+        return each.kind == Node::Kind::number && each.number.is_integer();
     };
-    switch (node.kind) {
-        case Node::Kind::number:
-            steps_.push_back({Step::Kind::number, node.number.integer});
-            return node.number.is_integer();
-        case Node::Kind::name:
-            steps_.push_back({Step::Kind::name, node.slot});
+    if (is_integer(node) || node.kind == Node::Kind::name) {
+        steps_.push_back(is_integer(node) ? Step{Step::Kind::number, 0, node.number.integer}
+                                          : Step{Step::Kind::name, node.slot});
+        return true;
+    }
+    std::optional<Step> operation = operation_of(node);
+    if (!operation || node.children.size() != 2 || stacked + 1 >= max_stacked ||
+        !append(node.children[0], stacked)) {
+        return false;
+    }
+    if (is_integer(node.children[1])) {
+        operation->number = node.children[1].number.integer;
+    } else if (!append(node.children[1], stacked + 1)) {
+        return false;
+    }
+    steps_.push_back(*operation);
+    return true;
+}
+
+inline bool Shortcut::Step::apply(std::int64_t left, std::int64_t right,
+                                  std::int64_t& result) const noexcept {
+    switch (kind) {
+        case Kind::add:
+            return !__builtin_add_overflow(left, right, &result);
+        case Kind::multiply:
+            return !__builtin_mul_overflow(left, right, &result);
+        case Kind::least:
+            result = std::min(left, right);
             return true;
-        case Node::Kind::arithmetic:
-            return append_pair({node.operation == Arithmetic::add        ? Step::Kind::add
-                                : node.operation == Arithmetic::multiply ? Step::Kind::multiply
-                                                                         : Step::Kind::arithmetic,
-                                static_cast<std::int64_t>(node.operation)});
-        case Node::Kind::comparison:
-            return node.relations[0] != Relation::in && node.relations[0] != Relation::not_in &&
-                   append_pair(
-                       {Step::Kind::comparison, static_cast<std::int64_t>(node.relations[0])});
-        default:
-            return false;
+        case Kind::greatest:
+            result = std::max(left, right);
+            return true;
+        case Kind::ceil_div:
+            if (left <= 0 || right <= 0) {
+                return false;
+            }
+            result = (left - 1) / right + 1;
+            return true;
+        case Kind::comparison:
+            result = satisfies(static_cast<Relation>(which), left <=> right).integer;
+            return true;
+        default: {
+            const Object outcome =
+                calculate(static_cast<Arithmetic>(which), whole(left), whole(right));
+            result = outcome.is_integer() ? outcome.integer : 0;
+            return outcome.is_integer();
+        }
     }
 }
 
@@ -49,26 +98,17 @@ std::optional<std::int64_t> Shortcut::run(std::span<const Value> values) const n
     std::array<std::int64_t, max_stacked> stack;
     std::size_t stacked = 0;
     std::int64_t top = 0;
-    for (const auto& [kind, operand] : steps_) {
-        bool failed = false;
-        if (kind == Step::Kind::number) {
-            stack[stacked++] = std::exchange(top, operand);
-        } else if (kind == Step::Kind::name) {
-            failed = operand >= std::ssize(values) || values[operand].kind != Value::Kind::integer;
-            stack[stacked++] = std::exchange(top, failed ? 0 : values[operand].integer);
-        } else if (kind == Step::Kind::multiply) {
-            failed = __builtin_mul_overflow(stack[--stacked], top, &top);
-        } else if (kind == Step::Kind::add) {
-            failed = __builtin_add_overflow(stack[--stacked], top, &top);
-        } else if (kind == Step::Kind::comparison) {
-            top = satisfies(static_cast<Relation>(operand), stack[--stacked] <=> top).integer;
-        } else {
-            const Object result =
-                calculate(static_cast<Arithmetic>(operand), whole(stack[--stacked]), whole(top));
-            failed = !result.is_integer();
-            top = failed ? 0 : result.integer;
-        }
-        if (failed) {
+    for (const Step& step : steps_) {
+        if (step.kind == Step::Kind::name) {
+            if (step.which >= std::ssize(values) ||
+                values[step.which].kind != Value::Kind::integer) {
+                return std::nullopt;
+            }
+            stack[stacked++] = std::exchange(top, values[step.which].integer);
+        } else if (step.kind == Step::Kind::number) {
+            stack[stacked++] = std::exchange(top, *step.number);
+        } else if (!step.apply(step.number ? top : stack[--stacked], step.number.value_or(top),
+                               top)) {
             return std::nullopt;
         }
     }

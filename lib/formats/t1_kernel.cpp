@@ -157,7 +157,8 @@ Point choose_default(const Field& parameters, const Spec& spec, const Space& spa
             const double distance = std::abs(double(point[at]) - wished[at]) / candidates.size();
             cost += distance > 0 ? weights[at] + distance : 0;
         }
-        if (const auto launch = cost < best.first ? spec.rules.try_launch(values) : std::nullopt) {
+        if (const auto launch =
+                cost < best.first ? spec.rules.function().try_launch(values) : std::nullopt) {
             const auto threads = static_cast<double>(launch->block.volume());
             cost += threads < 1 || threads > 1024 ? 1e6 : std::abs(std::log2(threads / 128));
             best = std::min(best, {cost, point});

@@ -53,7 +53,7 @@ std::optional<std::string> plan_launch(Kernel& kernel, const DeviceInfo& device,
     const LaunchSite site{device.limits, device.device_class.sm_count, trial.resources};
     std::vector<Value> values = rules.bind(size, trial.config, facts_of(device));
     const ResolvedLaunch resolved =
-        resolve_launch(rules, values, 1, site, [&](const Launch& launch) {
+        resolve_launch(rules.function(), values, 1, site, [&](const Launch& launch) {
             // A driver answers only for a block that the device and the kernel allow.
             return is_launchable(site.limits, site.sm_count, site.kernel,
                                  with_least_grid(launch, site.kernel), 1)

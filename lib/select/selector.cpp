@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -12,7 +13,7 @@
 namespace warpfit {
 namespace {
 
-/// Axes, tunables and device facts; their values are gathered on the stack.
+/// Axes, tunables and device facts.
 constexpr std::size_t max_names = 96;
 constexpr KernelResources unknown_resources;
 
@@ -65,8 +66,30 @@ std::string_view to_string(Match match) {
     return names.at(static_cast<int>(match));
 }
 
+/// What a config's launch still depends on: the extents, and then `blocks_per_sm`.
+class Selector::SizeValues {
+public:
+    explicit SizeValues(ExtentSpan extents) noexcept : count_(extents.size() + 1) {
+        std::uninitialized_copy(extents.begin(), extents.end(), room_.values);
+    }
+
+    std::span<Value> with(int blocks_per_sm) noexcept {
+        std::construct_at(&room_.values[count_ - 1], blocks_per_sm);
+        return {room_.values, count_};
+    }
+
+private:
+    /// Left uninitialised, since filling it would take a good part of a plan's time.
+    union Room {
+        Room() noexcept {}  // NOLINT(modernize-use-equals-default): that would be deleted.
+        Value values[max_plan_axes + 1];
+    } room_;
+    std::size_t count_;
+};
+
 struct Selector::Question {
     ExtentSpan extents;
+    SizeValues& values;
     const Allowed& allowed;
     const TunedSize* tuned;  ///< This device's results at this very size.
 };
@@ -76,17 +99,21 @@ Selector::Selector(PlanTable table)
       rules_(table_.formulas),
       device_(parse_device_key(table_.device_key)),
       architecture_(find_architecture(device_.architecture)),
-      values_(bound_configs()),
+      functions_(functions_of_size()),
       own_(map_of(table_.sizes)),
       similar_(map_of(table_.similar_sizes)) {}
 
-std::vector<std::vector<Value>> Selector::bound_configs() const {
-    std::vector<std::vector<Value>> values;
-    values.reserve(table_.configs.size());
+std::vector<LaunchFunction> Selector::functions_of_size() const {
+    std::vector<LaunchFunction> functions;
+    functions.reserve(table_.configs.size());
     for (const ServedConfig& served : table_.configs) {
-        values.push_back(rules_.bind(table_.default_size, served.config, facts()));
+        const std::vector<Value> values = rules_.bind(table_.default_size, served.config, facts());
+        std::vector<std::optional<Value>> known(values.begin(), values.end());
+        std::fill_n(known.begin(), table_.formulas.axes.size(), std::nullopt);
+        known.back().reset();
+        functions.push_back(rules_.function().with_values(known));
     }
-    return values;
+    return functions;
 }
 
 SizeMap Selector::map_of(std::span<const TunedSize> sizes) const {
@@ -150,24 +177,23 @@ LaunchSite Selector::site_of(int config) const noexcept {
     return {table_.limits, device_.sm_count, resources ? *resources : unknown_resources};
 }
 
-ResolvedLaunch Selector::resolve(int config, ExtentSpan extents,
+ResolvedLaunch Selector::resolve(int config, const LaunchFunction& function,
                                  std::span<Value> values) const noexcept {
     const ServedConfig& served = table_.configs[config];
-    std::ranges::copy(values_[config], values.begin());
-    std::ranges::copy(extents, values.begin());
-    return resolve_launch(rules_, values, std::max(1, served.blocks_per_sm), site_of(config),
+    return resolve_launch(function, values, std::max(1, served.blocks_per_sm), site_of(config),
                           [&](const Launch& launch) { return blocks_per_sm(served, launch); });
 }
 
 std::optional<Launch> Selector::launch_of(int config, ExtentSpan extents) const noexcept {
-    std::array<Value, max_names> room;
-    const ResolvedLaunch resolved = resolve(config, extents, {room.data(), values_[config].size()});
+    const ResolvedLaunch resolved =
+        resolve(config, functions_[config], SizeValues(extents).with(1));
     return resolved.launchable ? resolved.launch : std::nullopt;
 }
 
 std::string Selector::obstacle(int config, ExtentSpan extents) const {
-    std::vector<Value> values(values_[config].size());
-    const ResolvedLaunch resolved = resolve(config, extents, values);
+    std::vector<Value> values =
+        rules_.bind(size_of(extents), table_.configs[config].config, facts());
+    const ResolvedLaunch resolved = resolve(config, rules_.function(), values);
     return why_unlaunchable(rules_, values, site_of(config), resolved);
 }
 
@@ -216,9 +242,11 @@ std::optional<Choice> Selector::offer(const Question& question, int config,
         (question.tuned != nullptr && std::ranges::count(question.tuned->failed, config) > 0)) {
         return std::nullopt;
     }
-    const auto launch = launch_of(config, question.extents);
-    return launch ? std::optional(Choice{.config = config, .launch = *launch, .tuned_at = tuned_at})
-                  : std::nullopt;
+    const ResolvedLaunch resolved = resolve(config, functions_[config], question.values.with(1));
+    if (!resolved.launchable) {
+        return std::nullopt;
+    }
+    return Choice{.config = config, .launch = *resolved.launch, .tuned_at = tuned_at};
 }
 
 std::optional<Choice> Selector::from_pins(const Question& question) const noexcept {
@@ -302,7 +330,8 @@ std::optional<Choice> Selector::choose(ExtentSpan extents, const Allowed& allowe
         std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 1; })) {
         return std::nullopt;
     }
-    const Question question{extents, allowed, own_.find(extents)};
+    SizeValues values(extents);
+    const Question question{extents, values, allowed, own_.find(extents)};
     std::optional<Choice> choice = from_pins(question);
     const auto otherwise = [&](Match match, const auto& find) {
         if (choice) {

@@ -61,13 +61,14 @@ public:
     std::string why_no_plan(ExtentSpan extents, const Allowed& allowed) const;
 
 private:
+    class SizeValues;
     struct Question;
 
-    std::vector<std::vector<Value>> bound_configs() const;
+    std::vector<LaunchFunction> functions_of_size() const;
     SizeMap map_of(std::span<const TunedSize> sizes) const;
     LaunchSite site_of(int config) const noexcept;
-    /// `values` is room for one value for each of the rules' names.
-    ResolvedLaunch resolve(int config, ExtentSpan extents, std::span<Value> values) const noexcept;
+    ResolvedLaunch resolve(int config, const LaunchFunction& function,
+                           std::span<Value> values) const noexcept;
     int blocks_per_sm(const ServedConfig& served, const Launch& launch) const noexcept;
     std::optional<Choice> offer(const Question& question, int config,
                                 const TunedSize* tuned_at) const noexcept;
@@ -82,7 +83,7 @@ private:
     LaunchRules rules_;
     DeviceClass device_;
     const Architecture* architecture_;
-    std::vector<std::vector<Value>> values_;  ///< For each config, one for each of rules_.names().
+    std::vector<LaunchFunction> functions_;  ///< For each config, of SizeValues.
     SizeMap own_;
     SizeMap similar_;
 };

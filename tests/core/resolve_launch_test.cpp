@@ -14,8 +14,8 @@ protected:
         const LaunchRules rules(formulas);
         const LaunchSite site{limits, sm_count, kernel};
         auto values = rules.bind({{"n", 1000}}, {}, facts_of(limits, sm_count));
-        const ResolvedLaunch resolved =
-            resolve_launch(rules, values, 1, site, [&](const Launch&) { return blocks_per_sm; });
+        const ResolvedLaunch resolved = resolve_launch(
+            rules.function(), values, 1, site, [&](const Launch&) { return blocks_per_sm; });
         reason = resolved.launchable ? "" : why_unlaunchable(rules, values, site, resolved);
         return resolved;
     }

@@ -51,21 +51,36 @@ std::string python_cases(int seed, int count) {
     return text;
 }
 
-void expect_as_in_python(std::string_view text, std::string_view kind, const std::string& value) {
-    SCOPED_TRACE(text);
-    const Expression expression = parse(text);
+void expect_as_in_python(const Expression& expression, std::span<const Value> given,
+                         std::string_view kind, const std::string& value) {
+    SCOPED_TRACE(expression.text());
     if (kind == "error") {
-        EXPECT_THROW(expression.evaluate(values), InputError);
-        EXPECT_EQ(expression.try_truth(values), std::nullopt);
+        EXPECT_THROW(expression.evaluate(given), InputError);
+        EXPECT_EQ(expression.try_truth(given), std::nullopt);
         return;
     }
-    ASSERT_EQ(expression.try_truth(values), expression.truth(values));
+    ASSERT_EQ(expression.try_truth(given), expression.truth(given));
     const Scalar expected = kind == "integer" ? Scalar(std::int64_t{std::stoll(value)})
                                               : Scalar(std::strtod(value.c_str(), nullptr));
-    EXPECT_EQ(expression.evaluate(values), expected);
+    EXPECT_EQ(expression.evaluate(given), expected);
     if (kind == "integer") {
-        EXPECT_EQ(expression.try_integer(values), std::stoll(value));
+        EXPECT_EQ(expression.try_integer(given), std::stoll(value));
     }
+}
+
+/// With the values whose bits are set in `early` put in beforehand.
+void expect_as_in_python(const Expression& expression, unsigned early, std::string_view kind,
+                         const std::string& value) {
+    std::vector<std::optional<Value>> known(values.size());
+    std::vector<Value> rest;
+    for (std::size_t name = 0; name < values.size(); ++name) {
+        if ((early >> name & 1) != 0) {
+            known[name] = values[name];
+        } else {
+            rest.push_back(values[name]);
+        }
+    }
+    expect_as_in_python(expression.with_values(known), rest, kind, value);
 }
 
 TEST(Expression, RandomExpressionsMeanWhatTheyMeanInPython) {
@@ -73,12 +88,21 @@ TEST(Expression, RandomExpressionsMeanWhatTheyMeanInPython) {
     std::map<std::string_view, int> seen;
     for (const std::string_view line : split(cases, '\n')) {
         if (const auto cells = split(line, '\t'); cells.size() == 3) {
-            ++seen[cells[1]];
-            expect_as_in_python(cells[0], cells[1], std::string(cells[2]));
+            const Expression expression = parse(cells[0]);
+            const std::string value(cells[2]);
+            expect_as_in_python(expression, values, cells[1], value);
+            expect_as_in_python(expression, ++seen[cells[1]], cells[1], value);
         }
     }
     EXPECT_EQ(seen["integer"] + seen["real"] + seen["error"], 4000);
     EXPECT_GT(std::min({seen["integer"], seen["real"], seen["error"]}), 400);
+}
+
+TEST(Expression, KnownValuesThatDecideItLeaveNoNameInUse) {
+    const std::vector<std::optional<Value>> known = {7, {}, 0, {}, {}, Value::of(word)};
+    EXPECT_THAT(parse("a > 4 or b % big").with_values(known).uses(), ElementsAre());
+    EXPECT_THAT(parse("word == 'int' and b").with_values(known).uses(), ElementsAre());
+    EXPECT_THAT(parse("zero or x % a").with_values(known).uses(), ElementsAre(2));
 }
 
 TEST(Expression, ListsComeFromRangesSumsAndComprehensions) {

@@ -81,7 +81,8 @@ TEST_F(T1, WithoutAProblemSizeGlobalSizeCountsBlocksOrThreads) {
 TEST_F(T1, ItsArgumentsFixTheSizeSoNoOtherHasALaunch) {
     const Spec spec = load();
     const Size other = {{"size_x", 2000}, {"size_y", 3}};
-    EXPECT_EQ(spec.rules.try_launch(spec.rules.bind(other, spec.default_config, typical_device)),
+    EXPECT_EQ(spec.rules.function().try_launch(
+                  spec.rules.bind(other, spec.default_config, typical_device)),
               std::nullopt);
 }
 

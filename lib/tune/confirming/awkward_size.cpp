@@ -35,7 +35,7 @@ std::int64_t awkward_multiple(double extent, std::int64_t unit) {
 bool can_launch(const Spec& spec, const DeviceInfo& device, const Size& size, const Trial& trial) {
     const int blocks = std::max(1, trial.blocks_per_sm);
     std::vector<Value> values = spec.rules.bind(size, trial.config, facts_of(device));
-    return resolve_launch(spec.rules, values, blocks,
+    return resolve_launch(spec.rules.function(), values, blocks,
                           {device.limits, device.device_class.sm_count, trial.resources},
                           [&](const Launch&) { return blocks; })
         .launchable;
