@@ -8,8 +8,8 @@ import sys
 import time
 
 import numpy as np
-from gemm_space import FOLDER, SMALL_SPACE, SPEC, key_of
 from kernel_tuner import tune_kernel  # type: ignore[import-not-found]
+from problems import GEMM, SMALL_SPACE
 
 backend, order, max_configs = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 a, b = np.random.default_rng(1).uniform(-1, 1, (2, order, order)).astype(np.float32)
@@ -17,17 +17,17 @@ answer = [a @ b] + 5 * [None]
 
 started = time.perf_counter()
 results, env = tune_kernel(
-    SPEC["entry"],
-    (FOLDER / SPEC["sources"][backend]).read_text(),
+    GEMM.spec["entry"],
+    (GEMM.folder / GEMM.spec["sources"][backend]).read_text(),
     (order, order),
     [np.zeros_like(a), a, b, *3 * [np.int32(order)]],
     SMALL_SPACE,
     block_size_names=["BX", "BY"],
     grid_div_x=["BX", "TN"],
     grid_div_y=["BY", "TM"],
-    restrictions=list(SPEC["constraints"]),
+    restrictions=list(GEMM.spec["constraints"]),
     answer=answer,
-    atol=SPEC["arguments"][0]["tolerance"]["absolute"],
+    atol=GEMM.spec["arguments"][0]["tolerance"]["absolute"],
     lang="cupy" if backend == "cuda" else backend,
     compiler_options=["--std=c++17"] if backend == "cuda" else [],
     strategy_options={"max_fevals": max_configs},
@@ -35,5 +35,5 @@ results, env = tune_kernel(
 )
 seconds = time.perf_counter() - started
 
-times = {key_of(row): row["time"] for row in results if "__error__" not in row}
-print(json.dumps({"seconds": seconds, "winner": key_of(env["best_config"]), "times": times}))
+times = {GEMM.key_of(row): row["time"] for row in results if "__error__" not in row}
+print(json.dumps({"seconds": seconds, "winner": GEMM.key_of(env["best_config"]), "times": times}))

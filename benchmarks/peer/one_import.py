@@ -8,7 +8,7 @@ import json
 import sys
 from pathlib import Path
 
-from gemm_space import ORDER
+from problems import ORDER
 from side_by_side import run_cold
 
 

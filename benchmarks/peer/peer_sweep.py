@@ -1,12 +1,12 @@
-"""One run of Kernel Tuner on the gemm; side_by_side.py starts it with cold caches.
+"""One run of Kernel Tuner on one of the problems; side_by_side.py starts it with cold caches.
 
-Its clock starts at the call of tune_kernel, after Python's imports and the NumPy reference.
+Its clock starts at the call of tune_kernel, after Python's imports and a run of the default config.
 """
 
 import argparse
-import importlib
 import json
 import random
+import re
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Any
 
 import kernel_tuner  # type: ignore[import-not-found]
 import numpy as np
-from gemm_space import FOLDER, ORDER, SMALL_SPACE, SPEC, key_of, near_optimum
+from problems import PROBLEMS, SMALL_SPACE, Problem
 
 PHASES = ("compile_time", "verification_time", "benchmark_time")
 
@@ -27,6 +27,7 @@ class Finished(BaseException):
 class Watch:
     """Sees each result as one of Kernel Tuner's metrics, and ends the run at a goal or a cap."""
 
+    problem: Problem
     goals: set[str]
     cap_s: float = float("inf")
     cap_configs: float = float("inf")
@@ -40,10 +41,36 @@ class Watch:
         return not self.goals.isdisjoint(self.tried)
 
     def see(self, result: dict[str, Any]) -> int:
-        self.tried.setdefault(key_of(result), result)
+        self.tried.setdefault(self.problem.key_of(result), result)
         if self.reached() or self.seconds() > self.cap_s or len(self.tried) >= self.cap_configs:
             raise Finished
         return len(self.tried)
+
+
+def kernel_of(problem: Problem) -> dict[str, Any]:
+    """The arguments that describe a kernel to Kernel Tuner, but for its data."""
+    spec = problem.spec
+    grid = [re.findall(r"\w+", formula)[1:] for formula in spec["grid"]]
+    return {
+        "kernel_name": spec["entry"],
+        "kernel_source": (problem.folder / spec["sources"]["cuda"]).read_text(),
+        "problem_size": tuple(problem.size[axis] for axis, *_ in grid),
+        "block_size_names": list(spec["block"]),
+        **{f"grid_div_{axis}": divisors for axis, (_, *divisors) in zip("xyz", grid, strict=False)},
+        "lang": "cupy",
+        "compiler_options": ["--std=c++17"],
+        "quiet": True,
+    }
+
+
+def arguments_of(problem: Problem) -> list[Any]:
+    random_numbers = np.random.default_rng(1)
+    return [
+        random_numbers.uniform(-1, 1, eval(each["count"], dict(problem.size))).astype(np.float32)
+        if "count" in each
+        else np.int32(problem.size[each["value"]])
+        for each in problem.spec["arguments"]
+    ]
 
 
 def tune(watch: Watch, seed: int, arguments: list[Any], **options: Any) -> None:
@@ -52,18 +79,10 @@ def tune(watch: Watch, seed: int, arguments: list[Any], **options: Any) -> None:
     watch.started = time.perf_counter()
     try:
         kernel_tuner.tune_kernel(
-            SPEC["entry"],
-            (FOLDER / SPEC["sources"]["cuda"]).read_text(),
-            (ORDER, ORDER, ORDER),
-            arguments,
-            block_size_names=["BX", "BY"],
-            grid_div_x=["BX", "TN"],
-            grid_div_y=["BY", "TM"],
-            grid_div_z=[str(ORDER)],
-            restrictions=list(SPEC["constraints"]),
+            **kernel_of(watch.problem),
+            arguments=arguments,
+            restrictions=list(watch.problem.spec["constraints"]),
             metrics={"tried": watch.see},
-            lang="cupy",
-            quiet=True,
             **options,
         )
     except Finished:
@@ -72,30 +91,35 @@ def tune(watch: Watch, seed: int, arguments: list[Any], **options: Any) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("problem", choices=PROBLEMS)
     parser.add_argument("--cache", required=True, help="a cache file that does not exist yet")
     parser.add_argument("--cap", type=float, required=True, metavar="SECONDS")
-    parser.add_argument("--strategy", help="without one, the small space is swept exhaustively")
-    parser.add_argument("--recording", type=Path)
+    parser.add_argument("--strategy", help="without one, the gemm's small space is swept whole")
+    parser.add_argument("--recordings", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
+    problem = PROBLEMS[args.problem]
+    spec = problem.spec
 
-    # Kernel Tuner would import these later, on its clock.
-    importlib.import_module("kernel_tuner.backends.cupy")
+    # Kernel Tuner would import this later, on its clock.
     if args.strategy:
         _ = kernel_tuner.interface.strategy_map[args.strategy].tune
-    a, b = np.random.default_rng(1).uniform(-1, 1, (2, ORDER, ORDER)).astype(np.float32)
+    arguments = arguments_of(problem)
+    expected, *others = kernel_tuner.run_kernel(
+        **kernel_of(problem), arguments=arguments, params=spec["default"]
+    )
     options = {
-        "tune_params": SPEC["defines"] if args.strategy else SMALL_SPACE,
+        "tune_params": spec["defines"] if args.strategy else SMALL_SPACE,
         "strategy": args.strategy,
         # Left alone, some strategies would give up after 100 configs.
         "strategy_options": {"max_fevals": 1_000_000} if args.strategy else None,
-        "answer": [a @ b] + 5 * [None],
-        "atol": SPEC["arguments"][0]["tolerance"]["absolute"],
-        "compiler_options": ["--std=c++17"],
+        "answer": [expected] + len(others) * [None],
+        "atol": spec["arguments"][0]["tolerance"]["absolute"],
         "cache": args.cache,
     }
-    watch = Watch(near_optimum(args.recording) if args.strategy else set(), args.cap)
-    tune(watch, args.seed, [np.zeros_like(a), a, b, *3 * [np.int32(ORDER)]], **options)
+    goals = problem.near_optimum(args.recordings) if args.strategy else set()
+    watch = Watch(problem, goals, args.cap)
+    tune(watch, args.seed, arguments, **options)
 
     outcome = {"seconds": watch.seconds(), "configs": len(watch.tried), "reached": watch.reached()}
     for phase in PHASES:

@@ -1,10 +1,12 @@
-"""Runs warpfit and Kernel Tuner, one after the other and with cold caches, on the same gemm.
+"""Runs warpfit and Kernel Tuner, one after the other and with cold caches, on the same kernel.
 
 Each run prints one line of JSON as it ends, and the last line compares the two.
 """
 
 import argparse
+import gzip
 import json
+import math
 import os
 import shutil
 import statistics
@@ -12,13 +14,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from gemm_space import FOLDER, ORDER, ROOT, SMALL_SPACE, SPEC, key_of, near_optimum
+from problems import GEMM, PROBLEMS, ROOT, SMALL_SPACE, Problem
 
 WARPFIT = Path(os.environ.get("WARPFIT_BUILD", ROOT / "build")) / "bin" / "warpfit"
 CACHES = ("XDG_CACHE_HOME", "XDG_DATA_HOME", "CUDA_CACHE_PATH", "CUPY_CACHE_DIR", "POCL_CACHE_DIR")
+CORES = len(os.sched_getaffinity(0))
 Run = dict[str, Any]
 
 
@@ -28,7 +32,8 @@ def run_cold(*command: object) -> tuple[Any, float]:
         environment = os.environ | {name: f"{home}/{name}" for name in CACHES}
         started = time.perf_counter()
         output = subprocess.check_output(list(map(str, command)), env=environment)
-        return json.loads(output), time.perf_counter() - started
+        seconds = time.perf_counter() - started
+        return json.loads(output), seconds
 
 
 def report(tool: str, run: Run) -> Run:
@@ -44,9 +49,9 @@ def run_peer(*options: object) -> Run:
     return report("Kernel Tuner", run)
 
 
-def run_warpfit(spec: Path, keep: Path, *options: object) -> tuple[Run, list[dict[str, Any]]]:
-    size = f"m={ORDER},n={ORDER},k={ORDER}"
-    sweep, seconds = run_cold(WARPFIT, "tune", spec, "--size", size, "--json", *options)
+def run_warpfit(problem: Problem, keep: Path, *options: object) -> tuple[Run, list[Run]]:
+    size = ",".join(f"{axis}={extent}" for axis, extent in problem.size.items())
+    sweep, seconds = run_cold(WARPFIT, "tune", problem.folder, "--size", size, "--json", *options)
     keep.write_text(json.dumps(sweep))
     result = sweep["results"][0]
     trials = sorted(result["trials"], key=lambda trial: trial["elapsed_s"])
@@ -55,73 +60,122 @@ def run_warpfit(spec: Path, keep: Path, *options: object) -> tuple[Run, list[dic
         "configs": len(trials),
         "first_trial_s": trials[0]["elapsed_s"],
         "last_trial_s": trials[-1]["elapsed_s"],
-        "compile_s_over_all_cores": sum(trial["compile_ms"] for trial in trials) / 1000,
+        "compile_s_on_each_core": sum(trial["compile_ms"] for trial in trials) / 1000 / CORES,
         "best_us": result["best"]["time_us"],
     }
     return run, trials
 
 
+def copy_of(problem: Problem, folder: Path, **changes: object) -> Problem:
+    shutil.copytree(problem.folder, folder, dirs_exist_ok=True)
+    (folder / "kernel.json").write_text(json.dumps(problem.spec | changes))
+    return Problem(folder, problem.size)
+
+
 def exhaustive(args: argparse.Namespace) -> None:
-    spec = shutil.copytree(FOLDER, args.out / "small-gemm", dirs_exist_ok=True)
-    (spec / "kernel.json").write_text(json.dumps({**SPEC, "defines": SMALL_SPACE}))
-    ours = report("warpfit", run_warpfit(spec, args.out / "exhaustive.json", "--exhaustive")[0])
+    small = copy_of(GEMM, args.out / "small-gemm", defines=SMALL_SPACE)
+    ours = report("warpfit", run_warpfit(small, args.out / "exhaustive.json", "--exhaustive")[0])
+    print(
+        f"warpfit takes {ours['seconds'] / ours['compile_s_on_each_core']:.2f} times its compiles"
+    )
     if not args.without_peer:
-        theirs = run_peer("--cap", args.cap)
+        theirs = run_peer("gemm", "--cap", args.cap)
         bound = "at least " if theirs["configs"] < ours["configs"] else ""
         print(f"warpfit is {bound}{theirs['seconds'] / ours['seconds']:.1f} times as fast")
 
 
-def seconds_to_goal(seed: int, goals: set[str], out: Path) -> float:
-    run, trials = run_warpfit(FOLDER, out / f"seed-{seed}.json", "--seed", seed)
-    hits = (trial["elapsed_s"] for trial in trials if key_of(trial["config"]) in goals)
-    reached_s = float(next(hits, "inf"))
+def record(args: argparse.Namespace) -> None:
+    name, store = args.problem, args.out / "recordings.db"
+    keep = args.out / f"{name}-sweep.json"
+    report("warpfit", run_warpfit(PROBLEMS[name], keep, "--exhaustive", "--db", store)[0])
+    cache = subprocess.check_output(
+        [WARPFIT, "export", name, "--db", store, "--format", "kernel-tuner"]
+    )
+    (args.out / f"{name}.json.gz").write_bytes(gzip.compress(cache))
+
+
+def way_to_goal(problem: Problem, out: Path, seed: int, *options: object) -> Run:
+    """When a search first times a config that is within 3% of the optimum."""
+    goals = problem.near_optimum(out)
+    run, trials = run_warpfit(problem, out / "search.json", "--seed", seed, *options)
+    hits = (trial["elapsed_s"] for trial in trials if problem.key_of(trial["config"]) in goals)
+    reached_s = next(hits, math.inf)
     configs = sum(trial["elapsed_s"] <= reached_s for trial in trials)
-    report("warpfit", {"seed": seed, "reached_s": reached_s, "reached_configs": configs, **run})
-    return reached_s
+    reached = {
+        "reached_s": reached_s,
+        "reached_configs": configs if reached_s < math.inf else math.inf,
+    }
+    return report("warpfit", {"seed": seed, **reached, **run})
 
 
 def peer_median(args: argparse.Namespace, seeds: range) -> tuple[float, bool]:
     """The median seconds to the goal, or a lower bound. No run goes on once it cannot change it."""
     majority = len(seeds) // 2 + 1
-    options = ("--strategy", args.strategy, "--recording", args.recording)
+    options = (args.problem, "--strategy", args.strategy, "--recordings", args.out)
     reached: list[float] = []
-    for done, seed in enumerate(seeds):
-        if done - len(reached) == majority and len(reached) < majority:
-            break
+
+    def try_seed(seed: int) -> None:
         cap = sorted(reached)[majority - 1] if len(reached) >= majority else args.cap
         run = run_peer(*options, "--cap", cap, "--seed", seed)
-        reached += [run["seconds"]] if run["reached"] else []
+        reached.extend([run["seconds"]] if run["reached"] else [])
+
+    with ThreadPoolExecutor(args.peer_jobs) as pool:
+        list(pool.map(try_seed, seeds))
     if len(reached) < majority:
         return args.cap, False
     return sorted(reached)[majority - 1], True
 
 
 def search(args: argparse.Namespace) -> None:
-    goals = near_optimum(args.recording)
     seeds = range(1, args.seeds + 1)
-    ours = statistics.median(seconds_to_goal(seed, goals, args.out) for seed in seeds)
-    print(f"warpfit comes within 3% after a median of {ours:.2f} s", flush=True)
+    budget = ["--budget", args.budget] if args.budget else []
+    runs = [way_to_goal(PROBLEMS[args.problem], args.out, seed, *budget) for seed in seeds]
+    ours, configs = (
+        statistics.median(run[figure] for run in runs)
+        for figure in ("reached_s", "reached_configs")
+    )
+    print(f"warpfit comes within 3% after a median of {ours:.2f} s and {configs} configs")
     if not args.without_peer:
         theirs, exact = peer_median(args, seeds)
         bound = "" if exact else "at least "
         print(f"Kernel Tuner takes {bound}{theirs:.1f} s, {theirs / ours:.1f} times as long")
 
 
-def main() -> None:
-    shared = argparse.ArgumentParser(add_help=False)
-    shared.add_argument("out", type=Path, help="a folder for the JSON of warpfit's sweeps")
-    shared.add_argument("--cap", type=float, default=600, help="seconds for a Kernel Tuner run")
-    shared.add_argument("--without-peer", action="store_true", help="run warpfit alone")
+def edited(args: argparse.Namespace) -> None:
+    """Each seed searches once, adds a comment to the source, and tries one batch of configs."""
+    counts = []
+    for seed in range(1, args.seeds + 1):
+        with tempfile.TemporaryDirectory() as folder:
+            problem = copy_of(PROBLEMS[args.problem], Path(folder) / "kernel")
+            store = ("--db", Path(folder) / "store.db")
+            way_to_goal(problem, args.out, seed, *store)
+            with (problem.folder / problem.spec["sources"]["cuda"]).open("a") as source:
+                source.write("// An edit that keeps the ranking.\n")
+            again = way_to_goal(problem, args.out, seed, *store, "--budget", CORES)
+            counts.append(again["reached_configs"])
+    hits = sum(count <= CORES for count in counts)
+    print(f"After the edit, {hits} of {len(counts)} searches come within 3% in {CORES} configs")
 
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="a folder for recordings and warpfit's sweeps")
+    parser.add_argument("--cap", type=float, default=600, help="seconds for a Kernel Tuner run")
+    parser.add_argument("--without-peer", action="store_true", help="run warpfit alone")
+    parser.add_argument("--seeds", type=int, default=15, choices=range(1, 16, 2))
     commands = parser.add_subparsers(required=True)
-    command = commands.add_parser("exhaustive", parents=[shared], help="sweep 288 variants")
-    command.set_defaults(run=exhaustive)
-    command = commands.add_parser("search", parents=[shared], help="come within 3%% of the best")
-    command.add_argument("recording", type=Path, help="all its times, as a gzipped cache file")
+    commands.add_parser("exhaustive", help="sweep 288 variants").set_defaults(run=exhaustive)
+    for run, summary in (
+        (record, "time all configs, by which the next two are judged"),
+        (edited, "search again after an edit"),
+        (search, "come within 3%% of the best"),
+    ):
+        command = commands.add_parser(run.__name__, help=summary)
+        command.add_argument("problem", choices=PROBLEMS)
+        command.set_defaults(run=run)
     command.add_argument("strategy", help="Kernel Tuner's; choose_strategy.py finds the best")
-    command.add_argument("--seeds", type=int, default=5, choices=[1, 3, 5])
-    command.set_defaults(run=search)
+    command.add_argument("--budget", type=int, help="end warpfit's searches at this many configs")
+    command.add_argument("--peer-jobs", type=int, default=1, help="Kernel Tuner's runs at once")
 
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
