@@ -78,7 +78,7 @@ private:
         }
         if (request_.objective == Objective::energy &&
             kind.device_class.architecture.rfind("sm_") != 0) {
-            throw InputError(kind.id + ": energy is read through NVML, so it needs a CUDA device");
+            throw InputError(kind.id + ": energy is read through NVML, so it needs an NVIDIA GPU");
         }
         if (request_.timer && !spec_.alternatives.empty()) {
             throw InputError(

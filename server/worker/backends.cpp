@@ -9,6 +9,7 @@
 
 #ifdef WARPFIT_HAS_CUDA_BACKEND
 #include "backend_cuda/cuda_backend.hpp"
+#include "backend_cuda/energy_meter.hpp"
 #include "backend_cuda/foreign_load.hpp"
 #include "backend_cuda/toolkit.hpp"
 #endif
@@ -24,6 +25,7 @@ std::unique_ptr<Compiler> make_nvcc_compiler(const std::string&) { throw Failure
 std::function<bool()> watch_nvidia_load(const std::string&, bool) {
     return [] { return false; };
 }
+std::unique_ptr<EnergyMeter> make_nvidia_energy_meter(const std::string&) { return {}; }
 std::optional<unsigned> nvidia_busy_percent(const std::string&) { return {}; }
 SharedLibrary open_toolkit_library(const std::string&) { throw Failure(no_cuda); }
 #endif
@@ -56,7 +58,8 @@ std::unique_ptr<Platform> make_platform(Backend backend) {
     if (backend == Backend::opencl) {
         // OpenCL compiles only within a context, so each compiling worker has one.
         return make_opencl_platform(
-            [](const std::string& hardware_id) { return watch_nvidia_load(hardware_id, true); });
+            {[](const std::string& hardware_id) { return watch_nvidia_load(hardware_id, true); },
+             make_nvidia_energy_meter});
     }
     if (backend == Backend::cuda) {
         return make_cuda_platform();

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "backend_cuda/counters.hpp"
-#include "backend_cuda/nvml.hpp"
+#include "backend_cuda/energy_meter.hpp"
 #include "base/error.hpp"
 #include "driver/cuda/library.hpp"
 #include "driver/cuda/release.hpp"
@@ -142,23 +142,6 @@ private:
     CUstream stream_;
 };
 
-class NvmlEnergyMeter final : public EnergyMeter {
-public:
-    explicit NvmlEnergyMeter(std::string hardware_id) : hardware_id_(std::move(hardware_id)) {}
-
-    double energy_uj() override {
-        nvml_ = nvml_ ? nvml_ : Nvml::open(hardware_id_);
-        if (const auto energy = nvml_ ? nvml_->energy_uj() : std::nullopt) {
-            return *energy;
-        }
-        throw Failure("NVML does not report this device's energy");
-    }
-
-private:
-    std::string hardware_id_;
-    std::optional<Nvml> nvml_;
-};
-
 }  // namespace
 
 Abilities make_cuda_abilities(int ordinal, const std::string& hardware_id, gpu::Stream stream) {
@@ -168,7 +151,7 @@ Abilities make_cuda_abilities(int ordinal, const std::string& hardware_id, gpu::
             .graphs = std::make_unique<CudaGraphBuilder>(cuda_stream),
 #endif
             .counters = std::make_unique<CuptiCounterReader>(ordinal, cuda_stream),
-            .energy = std::make_unique<NvmlEnergyMeter>(hardware_id)};
+            .energy = make_nvidia_energy_meter(hardware_id)};
 }
 
 }  // namespace warpfit

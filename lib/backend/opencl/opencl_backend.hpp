@@ -12,9 +12,13 @@ namespace warpfit {
 /// The compiler of the device `opencl:ordinal`.
 std::unique_ptr<Compiler> make_opencl_compiler(int ordinal);
 
-/// OpenCL cannot tell who else uses a GPU. `watch_load` makes a function that can, if a vendor's
-/// library does, from the device's hardware id.
-using WatchLoad = std::function<std::function<bool()>(const std::string&)>;
-std::unique_ptr<Platform> make_opencl_platform(WatchLoad watch_load);
+/// What OpenCL cannot tell of a GPU, and a vendor's library may. Both take its hardware id.
+struct VendorSensors {
+    /// Makes the function behind Device::contended().
+    std::function<std::function<bool()>(const std::string&)> watch_load;
+    std::function<std::unique_ptr<EnergyMeter>(const std::string&)> energy_meter;
+};
+
+std::unique_ptr<Platform> make_opencl_platform(VendorSensors sensors);
 
 }  // namespace warpfit

@@ -103,13 +103,14 @@ private:
 
 class OpenclDevice final : public Device {
 public:
-    OpenclDevice(cl_device_id device, const WatchLoad& watch_load)
+    OpenclDevice(cl_device_id device, const VendorSensors& sensors)
         : device_(device),
           info_(opencl::describe(device)),
           context_(opencl::create_context(device)),
           queue_(WARPFIT_CL_CREATE(clCreateCommandQueue, context_.get(), device,
                                    CL_QUEUE_PROFILING_ENABLE)),
-          gpu_contended_(watch_load(info_.hardware_id)) {}
+          gpu_contended_(sensors.watch_load(info_.hardware_id)),
+          abilities_{.energy = sensors.energy_meter(info_.hardware_id)} {}
 
     std::unique_ptr<Buffer> allocate(std::size_t bytes, bool shared_virtual) override {
         return std::make_unique<OpenclBuffer>(context_.get(), bytes, shared_virtual);
@@ -190,6 +191,7 @@ public:
     }
 
     bool contended() override { return info_.is_gpu ? gpu_contended_() : cpu_load_.contended(); }
+    const Abilities& abilities() const override { return abilities_; }
 
 private:
     static cl_int pass(cl_kernel kernel, cl_uint index, const KernelArgument& argument,
@@ -235,12 +237,13 @@ private:
     std::vector<Owned<cl_event>> events_;
     std::set<std::weak_ptr<void>, std::owner_less<>> pointed_to_;
     std::function<bool()> gpu_contended_;
+    Abilities abilities_;
     CpuLoad cpu_load_;
 };
 
 class OpenclPlatform final : public Platform {
 public:
-    explicit OpenclPlatform(WatchLoad watch_load) : watch_load_(std::move(watch_load)) {}
+    explicit OpenclPlatform(VendorSensors sensors) : sensors_(std::move(sensors)) {}
 
     std::vector<DeviceInfo> devices() override {
         std::vector<DeviceInfo> described;
@@ -259,17 +262,17 @@ public:
     }
 
     std::unique_ptr<Device> open(int ordinal) override {
-        return std::make_unique<OpenclDevice>(opencl::devices().at(ordinal), watch_load_);
+        return std::make_unique<OpenclDevice>(opencl::devices().at(ordinal), sensors_);
     }
 
 private:
-    WatchLoad watch_load_;
+    VendorSensors sensors_;
 };
 
 }  // namespace
 
-std::unique_ptr<Platform> make_opencl_platform(WatchLoad watch_load) {
-    return std::make_unique<OpenclPlatform>(std::move(watch_load));
+std::unique_ptr<Platform> make_opencl_platform(VendorSensors sensors) {
+    return std::make_unique<OpenclPlatform>(std::move(sensors));
 }
 
 }  // namespace warpfit

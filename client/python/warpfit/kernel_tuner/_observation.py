@@ -30,10 +30,8 @@ class Observation:
     def __init__(self, observers: Iterable[Any], backend: str) -> None:
         self.names = [name for observer in observers for name in observed_by(observer)]
         self.needs_power = bool(FROM_POWER & {*self.names})
-        if backend == "opencl" and (unfit := [name for name in self.names if name not in SENSORS]):
-            raise InputError(
-                f"observers: {unfit[0]} is not read on OpenCL; tune the kernel as CUDA"
-            )
+        if backend == "opencl" and "num_regs" in self.names:
+            raise InputError("observers: num_regs is not read on OpenCL; tune the kernel as CUDA")
 
     def sensors(
         self, device: Mapping[str, Any], power_w: float | None, time_ms: float
