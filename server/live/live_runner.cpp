@@ -24,10 +24,12 @@ void refuse(Trial& trial, std::string_view reason) {
 }  // namespace
 
 LiveRunner::LiveRunner(const LiveJob& job, const DeviceInfo& device,
-                       const std::filesystem::path& scratch, std::function<void(bool)> on_running)
+                       const std::filesystem::path& scratch, std::function<void(bool)> on_running,
+                       std::function<bool()> contended)
     : job_(job),
       sm_count_(device.device_class.sm_count),
       on_running_(std::move(on_running)),
+      contended_(std::move(contended)),
       program_(job, scratch),
       kernel_(analyse_kernel(job)) {}
 
@@ -162,7 +164,7 @@ Samples LiveRunner::sample(int count) {
                                         shape_of(selected_->selection.trial.launch),
                                         selected_->parameters, static_cast<std::size_t>(count));
     on_running_(false);
-    return {.times_us = times.take<std::vector<double>>()};
+    return {.times_us = times.take<std::vector<double>>(), .contended = contended_()};
 }
 
 }  // namespace warpfit

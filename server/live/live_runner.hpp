@@ -14,9 +14,10 @@ namespace warpfit {
 /// Runs the configs of a job's rewrite_spec() inside its program, on the program's own memory.
 class LiveRunner final : public TrialSteps {
 public:
-    /// `on_running` is told when a kernel starts and stops. The job must outlive this object.
+    /// `on_running` is told when a kernel starts and stops, and `contended` is as a Device's. The
+    /// job must outlive this object.
     LiveRunner(const LiveJob& job, const DeviceInfo& device, const std::filesystem::path& scratch,
-               std::function<void(bool)> on_running);
+               std::function<void(bool)> on_running, std::function<bool()> contended);
 
     /// Runs the program to a launch that changes memory, and saves that launch's output. Throws
     /// InputError, with the reason, if the kernel cannot be tuned.
@@ -41,6 +42,7 @@ private:
     const LiveJob& job_;
     int sm_count_;
     std::function<void(bool)> on_running_;
+    std::function<bool()> contended_;
     HeldProgram program_;
     ptx::Kernel kernel_;
 

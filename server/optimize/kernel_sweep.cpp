@@ -61,6 +61,8 @@ void take_result(OptimizedKernel& outcome, const LiveJob& job, const SweepResult
     }
     const SizeResult& result = sweep.results.front();
     outcome.series = result.key;
+    outcome.contended = std::ranges::any_of(
+        result.trials, [](const Trial& trial) { return trial.finalist && trial.contended; });
     const Trial& original = *std::ranges::find(result.trials, result.baseline, &Trial::config);
     const Trial& winner = simplest_winner(job, result);
     if (!original.finalist) {

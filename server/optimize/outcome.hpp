@@ -29,6 +29,7 @@ struct OptimizedKernel {
     std::optional<SeriesKey> series;  ///< None unless its sweep reached a verdict.
     std::vector<Finalist> finalists;  ///< With a `config`, that one comes first.
     double tuned_launch_gain = 1;     ///< The original's time over the winner's at that one launch.
+    bool contended = false;           ///< Another process had the GPU open during the finals.
 
     std::optional<Config> config;  ///< None unless it gains.
     double gain = 1;               ///< Of all its launches, in whole runs of the program.

@@ -90,6 +90,10 @@ bool is_busy(const std::string& hardware_id) {
     return (amd ? amd : nvidia_busy_percent(hardware_id)).value_or(0) > idle_percent;
 }
 
+std::function<bool()> watch_load(const std::string& hardware_id) {
+    return watch_nvidia_load(hardware_id, false);
+}
+
 std::string find_toolkit_library(const std::string& name) {
     return open_toolkit_library(name).path();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "backend/compiler.hpp"
@@ -18,6 +19,9 @@ int ordinal_of(const std::string& device_id);
 
 /// Whether the GPU with this hardware id is running kernels; false where that cannot be told.
 bool is_busy(const std::string& hardware_id);
+
+/// Makes a function that says whether an NVIDIA GPU has lately had more than one process on it.
+std::function<bool()> watch_load(const std::string& hardware_id);
 
 std::string find_toolkit_library(const std::string& name);
 

@@ -118,7 +118,8 @@ private:
             channel_.send({.head = {{"running", running}}});
         };
         if (live_job_) {
-            runner_ = std::make_unique<LiveRunner>(*live_job_, info_, scratch_, on_running);
+            runner_ = std::make_unique<LiveRunner>(*live_job_, info_, scratch_, on_running,
+                                                   watch_load(info_.hardware_id));
         } else {
             runner_ = std::make_unique<TrialRunner>(
                 std::move(device()), info_,

@@ -2,6 +2,7 @@
 
 import importlib.util
 import re
+import shutil
 import subprocess
 import sys
 
@@ -53,6 +54,36 @@ def test_sums_in_any_order_need_a_tolerance(warpfit):
 def test_a_graph_s_kernel_is_skipped_by_name(warpfit):
     kernel = optimize(warpfit, "graph")
     assert kernel["name"].startswith("scale") and "only by a graph" in kernel["reason"]
+
+
+def test_another_process_on_the_gpu_is_flagged(warpfit):
+    if importlib.util.find_spec("cupy") is None:
+        pytest.skip("cupy is not installed")
+    script = "import cupy; cupy.empty(1); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as other:
+        other.stdout.readline()
+        assert "Another process was using" in warpfit.run("optimize", "--", PROGRAM, "plain").stdout
+        other.communicate(b"\n")
+
+
+def test_nsight_systems_sees_a_program_s_variants(warpfit, tmp_path):
+    if shutil.which("nsys") is None:
+        pytest.skip("Nsight Systems is not installed")
+    optimize(warpfit, "plain", "--time", 3)
+    nsys = (
+        "nsys",
+        "profile",
+        "--trace=cuda",
+        "--sample=none",
+        "--stats=true",
+        "-o",
+        tmp_path / "r",
+    )
+    done = warpfit.run("run", "--report", "--", *nsys, PROGRAM, "plain")
+    printed = done.stdout + done.stderr
+    assert re.search(r"scale.*: [1-9]\d* of \d+ launches replaced", printed), printed
+    assert "scale" in printed.split("cuda_gpu_kern_sum")[1]
 
 
 def test_a_demanding_program_gives_equal_bits_under_run(warpfit):

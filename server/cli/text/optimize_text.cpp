@@ -132,6 +132,9 @@ std::string optimized_text(const OptimizedProgram& result, const std::string& pr
             details += kernel.config ? details_of(kernel) : rest_of_reason(kernel);
         }
     }
+    if (std::ranges::any_of(result.kernels, &OptimizedKernel::contended)) {
+        details += "\nAnother process was using the GPU, which can fake or hide a gain.\n";
+    }
     return fmt::format(
         "\n{}{}\n{}\n", format_table(rows), details,
         result.timing ? timing_text(*result.timing, program) : "No kernel was made faster.");
@@ -146,6 +149,7 @@ Json optimized_json(const OptimizedProgram& result) {
              {"share", kernel.share},
              {"gain", kernel.gain},
              {"tuned_launch_gain", kernel.tuned_launch_gain},
+             {"contended", kernel.contended},
              {"config", kernel.config ? Json(*kernel.config) : Json()},
              {"reason", kernel.config ? Json() : Json(kernel.reason)},
              {"changes", each_of(kernel.changes, &Change::what)},
