@@ -34,7 +34,9 @@ struct SizeNeighbour {
 };
 
 struct SizeNeighbours {
-    std::array<SizeNeighbour, 8> members;  ///< The nearest first.
+    static constexpr std::size_t most = 8;
+
+    std::array<SizeNeighbour, most> members;  ///< The nearest first.
     std::size_t count = 0;
 
     auto begin() const { return members.begin(); }

@@ -100,8 +100,8 @@ Selector::Selector(PlanTable table)
       device_(parse_device_key(table_.device_key)),
       architecture_(find_architecture(device_.architecture)),
       functions_(functions_of_size()),
-      own_(map_of(table_.sizes)),
-      similar_(map_of(table_.similar_sizes)) {}
+      own_(results_of(table_.sizes)),
+      similar_(results_of(table_.similar_sizes)) {}
 
 std::vector<LaunchFunction> Selector::functions_of_size() const {
     std::vector<LaunchFunction> functions;
@@ -116,11 +116,22 @@ std::vector<LaunchFunction> Selector::functions_of_size() const {
     return functions;
 }
 
-SizeMap Selector::map_of(std::span<const TunedSize> sizes) const {
-    return SizeMap(sizes, [&](int config, ExtentSpan extents) {
-        const auto launch = launch_of(config, extents);
-        return launch ? imbalance_of(launch->grid, device_.sm_count) : 0.0;
-    });
+Selector::Results Selector::results_of(std::span<const TunedSize> sizes) const {
+    Results results{SizeMap(sizes)};
+    for (const TunedSize& size : sizes) {
+        SizeValues values(size.extents);
+        results.losses.emplace_back(size, [&](int config) {
+            return table_.configs[config].portable ? std::optional(imbalance(config, values))
+                                                   : std::nullopt;
+        });
+    }
+    return results;
+}
+
+double Selector::imbalance(int config, SizeValues& values) const noexcept {
+    const int blocks_per_sm = std::max(1, table_.configs[config].blocks_per_sm);
+    const double blocks = functions_[config].try_blocks(values.with(blocks_per_sm));
+    return blocks > 0 ? imbalance_of(blocks, device_.sm_count) : 0;
 }
 
 Allowed Selector::with_defines(const Config& defines) const {
@@ -279,34 +290,50 @@ std::optional<Choice> Selector::from_size(const Question& question, const TunedS
     return std::nullopt;
 }
 
-std::optional<Choice> Selector::from_neighbours(const Question& question,
-                                                const SizeMap& map) const noexcept {
-    const SizeNeighbours neighbours = map.around(SizeMap::locate(question.extents));
-    std::optional<Choice> best;
+template <class Admits>
+std::pair<int, const TunedSize*> Selector::most_promising(const Question& question,
+                                                          const Results& results,
+                                                          const SizeNeighbours& neighbours,
+                                                          const Admits& admits) const noexcept {
+    const Forecast forecast(results.losses, neighbours);
+    std::pair<int, const TunedSize*> best{};
     double least = std::numeric_limits<double>::infinity();
-    for (const SizeNeighbour& neighbour : neighbours) {
-        const TunedSize& size = map.sizes()[neighbour.size];
-        for (const Standing& standing : size.standings) {
-            if (!table_.configs[standing.config].portable || !question.allowed[standing.config]) {
+    for (std::size_t place = 0; place < neighbours.count; ++place) {
+        const std::size_t size = neighbours.members[place].size;
+        for (const SizeLosses::Loss& loss : results.losses[size].ranking()) {
+            if (forecast.floor_of(place, loss) >= least) {
+                break;
+            }
+            const auto line =
+                question.allowed[loss.config] ? forecast.line_of(place, loss) : std::nullopt;
+            // A config that would lose even with a perfectly balanced grid needs no grid.
+            if (!line || line->balanced >= least) {
                 continue;
             }
-            // Resolving a launch is the costly step, so a config that would lose even with a
-            // perfectly balanced grid is skipped.
-            const auto choice = map.expected_loss(neighbours, standing.config, 0) < least
-                                    ? offer(question, standing.config, &size)
-                                    : std::nullopt;
-            if (!choice) {
-                continue;
-            }
-            const double loss = map.expected_loss(
-                neighbours, standing.config, imbalance_of(choice->launch.grid, device_.sm_count));
-            if (loss < least) {
-                best = choice;
-                least = loss;
+            const double expected =
+                line->balanced + line->slope * imbalance(loss.config, question.values);
+            if (expected < least && admits(loss.config)) {
+                best = {loss.config, &results.map.sizes()[size]};
+                least = expected;
             }
         }
     }
-    return best ? best : from_afar(question, map);
+    return best;
+}
+
+std::optional<Choice> Selector::from_neighbours(const Question& question,
+                                                const Results& results) const noexcept {
+    const SizeNeighbours neighbours = results.map.around(SizeMap::locate(question.extents));
+    // Resolving a launch is the costly step, so it is left until the end unless that one fails.
+    auto [config, size] = most_promising(question, results, neighbours, [](int) { return true; });
+    std::optional<Choice> choice = size != nullptr ? offer(question, config, size) : std::nullopt;
+    if (!choice) {
+        std::tie(config, size) = most_promising(question, results, neighbours, [&](int each) {
+            return offer(question, each, nullptr).has_value();
+        });
+        choice = size != nullptr ? offer(question, config, size) : from_afar(question, results.map);
+    }
+    return choice;
 }
 
 std::optional<Choice> Selector::from_afar(const Question& question,
@@ -331,7 +358,7 @@ std::optional<Choice> Selector::choose(ExtentSpan extents, const Allowed& allowe
         return std::nullopt;
     }
     SizeValues values(extents);
-    const Question question{extents, values, allowed, own_.find(extents)};
+    const Question question{extents, values, allowed, own_.map.find(extents)};
     std::optional<Choice> choice = from_pins(question);
     const auto otherwise = [&](Match match, const auto& find) {
         if (choice) {
@@ -345,7 +372,7 @@ std::optional<Choice> Selector::choose(ExtentSpan extents, const Allowed& allowe
     otherwise(Match::exact, [&] { return from_size(question, question.tuned, false); });
     otherwise(Match::nearest, [&] { return from_neighbours(question, own_); });
     otherwise(Match::similar_device,
-              [&] { return from_size(question, similar_.find(extents), false); });
+              [&] { return from_size(question, similar_.map.find(extents), false); });
     otherwise(Match::similar_device, [&] { return from_neighbours(question, similar_); });
     otherwise(Match::default_config, [&] { return offer(question, 0, nullptr); });
     return choice;

@@ -7,6 +7,7 @@
 
 #include "core/resolve_launch.hpp"
 #include "occupancy/architecture.hpp"
+#include "select/losses.hpp"
 #include "select/neighbours.hpp"
 #include "select/plan_table.hpp"
 
@@ -63,9 +64,15 @@ public:
 private:
     class SizeValues;
     struct Question;
+    /// Those of one device.
+    struct Results {
+        SizeMap map;
+        std::vector<SizeLosses> losses;  ///< For each size of the map.
+    };
 
     std::vector<LaunchFunction> functions_of_size() const;
-    SizeMap map_of(std::span<const TunedSize> sizes) const;
+    Results results_of(std::span<const TunedSize> sizes) const;
+    double imbalance(int config, SizeValues& values) const noexcept;
     LaunchSite site_of(int config) const noexcept;
     ResolvedLaunch resolve(int config, const LaunchFunction& function,
                            std::span<Value> values) const noexcept;
@@ -75,8 +82,14 @@ private:
     std::optional<Choice> from_pins(const Question& question) const noexcept;
     std::optional<Choice> from_size(const Question& question, const TunedSize* size,
                                     bool only_portable) const noexcept;
+    /// The config of the least expected loss among those that `admits`, and its nearest size.
+    template <class Admits>
+    std::pair<int, const TunedSize*> most_promising(const Question& question,
+                                                    const Results& results,
+                                                    const SizeNeighbours& neighbours,
+                                                    const Admits& admits) const noexcept;
     std::optional<Choice> from_neighbours(const Question& question,
-                                          const SizeMap& map) const noexcept;
+                                          const Results& results) const noexcept;
     std::optional<Choice> from_afar(const Question& question, const SizeMap& map) const noexcept;
 
     PlanTable table_;
@@ -84,8 +97,8 @@ private:
     DeviceClass device_;
     const Architecture* architecture_;
     std::vector<LaunchFunction> functions_;  ///< For each config, of SizeValues.
-    SizeMap own_;
-    SizeMap similar_;
+    Results own_;
+    Results similar_;
 };
 
 }  // namespace warpfit
