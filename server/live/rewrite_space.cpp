@@ -93,6 +93,7 @@ Spec rewrite_spec(const std::string& name, const LiveJob& job, const ptx::Kernel
     text.update(
         {{"name", name},
          {"sources", {{"cuda", rewrites_file}}},
+         {"compiler", "nvrtc"},  // Only its worker assembles PTX.
          {"entry", "kernel"},
          {"sizes", {{"threads", work_items(job.launch).volume()}}},
          {"block", Json::array({"block_x", "block_y", "block_z"})},

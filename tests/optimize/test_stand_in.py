@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from support.stand_in import PROGRAM, optimize, steps_file, use_stand_in
+from support.stand_in import CODE, PROGRAM, optimize, steps_file, use_stand_in
 from support.stores import sql
 
 
@@ -38,6 +38,14 @@ def test_the_fastest_block_is_found_explained_and_stored(warpfit):
     name = done.stdout.split("warpfit report ")[1].split()[0]
     assert "block_x=256" in warpfit.run("report", name).stdout
     assert statuses(warpfit) <= {"ok", "pruned"}
+
+
+def test_ptx_that_is_newer_than_the_toolkit_gets_one_short_reason(warpfit, tmp_path):
+    newer = tmp_path / "newer.ptx"
+    newer.write_text(re.sub(r"\.version \S+", ".version 19.9", CODE.read_text()))
+    reason = optimize(warpfit, command=[PROGRAM[0], newer])["reason"]
+    assert ".version 19.9" in reason and reason.count("newer CUDA toolkit") == 1, reason
+    assert "nvcc" not in reason
 
 
 @pytest.mark.parametrize(("quirk", "status"), [("wrong", "wrong_output"), ("crash", "crashed")])
