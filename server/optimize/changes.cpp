@@ -12,8 +12,12 @@ namespace {
 
 Change new_block(const ptx::Variant& variant, const Launch& original) {
     const std::string block = to_string(dimensions_of(variant.block));
-    const char* swapped = variant.swap_xy ? "x and y swapped, in " : "";
-    return {fmt::format("{}blocks of {} in place of {}", swapped, block, to_string(original.block)),
+    std::string words =
+        fmt::format("blocks of {} in place of {}", block, to_string(original.block));
+    if (variant.swap_xy) {
+        words = "x and y swapped" + (block == to_string(original.block) ? "" : ", in " + words);
+    }
+    return {words,
             fmt::format(
                 "if it uses only its global index, {}launch it with dim3({}) and a grid to match",
                 variant.swap_xy ? "swap that index's x and y, and " : "",
