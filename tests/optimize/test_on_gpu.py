@@ -109,6 +109,7 @@ def test_a_demanding_program_gives_equal_bits_under_run(warpfit):
 def test_programs_that_run_cannot_help_are_unharmed(warpfit, package, expression):
     if importlib.util.find_spec(package) is None:
         pytest.skip(f"{package} is not installed")
+    optimize(warpfit, "plain", "--time", 3)
     script = f"import {package}; print(int({expression}))"
     done = warpfit.run("run", "--report", "--", sys.executable, "-c", script)
     assert int(done.stdout) == {"cupy": 328350, "torch": 2592}[package]

@@ -29,7 +29,7 @@ def hungry_spec(folder, count, bounds=""):
 
 def test_an_unchanged_kernel_raises_no_alarm_and_a_slower_one_does(warpfit, device, tmp_path):
     on_gpu = device["architecture"] != "cpu"
-    n, steps, more_steps = (1 << 22, 64, 192) if on_gpu else (1024, 64, 6400)
+    n, steps, more_steps = (1 << 22, 64, 640) if on_gpu else (1024, 64, 6400)
     on = ("--device", device["id"])
     same = looping_spec(tmp_path / "same", steps, n)
     slower = looping_spec(tmp_path / "slower", more_steps, n)
