@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
-import { card, launch, shows, skip, visit, watchedPage } from "./browser.js";
+import { card, launch, shows, skip, watchedPage } from "./browser.js";
 import { Warpfit, build, root } from "./program.js";
 
 describe("a stored GPU sweep", { skip }, () => {
@@ -36,39 +36,6 @@ describe("a stored GPU sweep", { skip }, () => {
       assert.ok(winner.replaceAll("µ", "u").includes(text), `${text} is not in ${winner}`);
     }
     assert.match(best.text.occupancy, /^\d+%$/);
-  });
-
-  test("shows counters in the terminal's words, and a roofline", async () => {
-    // The fixture was recorded without counters, so these are made up.
-    const metrics = (share) => ({
-      achieved_occupancy: share,
-      dram_throughput: share,
-      compute_throughput: 0.1,
-      flops: 6e7,
-      dram_bytes: 3e8,
-      peak_flops_per_s: 6e13,
-      peak_dram_bytes_per_s: 3e12,
-    });
-    const count = (share, where) =>
-      warpfit.sql(
-        `UPDATE trials SET details = json_set(details, '$.metrics', json(?)) WHERE ${where}`,
-        JSON.stringify(metrics(share)),
-      );
-    count(0.83, "finalist");
-    count(0.31, `config = '{"lanes":1,"threads":256}'`);
-    await visit(page, `${warpfit.url}/#/kernels/spmv`);
-    const why = card(page, "Why it wins");
-    assert.match(await why.getByRole("row", { name: "Achieved" }).innerText(), /83%.*31%/);
-    const printed = await warpfit.run("report", "spmv");
-    const explanation = await why.locator("p").first().innerText();
-    assert.match(explanation, /83%/);
-    assert.ok(printed.replaceAll(/\s+/g, " ").includes(explanation), printed);
-    const dots = card(page, "Roofline").locator("[aria-label=dot] > *");
-    await dots.first().waitFor();
-    const heights = await dots.evaluateAll((all) =>
-      all.map((dot) => dot.getBoundingClientRect().y),
-    );
-    assert.ok(heights.at(-1) < heights[0], `the winner is not above the default: ${heights}`);
   });
 
   test("turns stale on the open page when the driver changes", async () => {

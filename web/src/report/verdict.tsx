@@ -40,6 +40,7 @@ function Contenders({ all, best }: { all: Contender[]; best: Trial }) {
   const launched = best.launch.block.some((extent) => extent > 1);
   const hasOccupancy = best.occupancy > 0;
   const hasRegisters = best.resources.registers > 0;
+  const hasSpills = all.some((each) => each.trial.resources.spill_bytes > 0);
   return (
     <Table label="The winner beside its rivals">
       <Headings
@@ -51,6 +52,7 @@ function Contenders({ all, best }: { all: Contender[]; best: Trial }) {
           launched && ">Block",
           launched && ">Grid",
           hasRegisters && ">Registers",
+          hasSpills && ">Spills",
           hasOccupancy && ">Occupancy",
         ]}
       />
@@ -73,6 +75,7 @@ function Contenders({ all, best }: { all: Contender[]; best: Trial }) {
               {launched && <td class="number">{format.dimensions(trial.launch.block)}</td>}
               {launched && <td class="number">{format.dimensions(trial.launch.grid)}</td>}
               {hasRegisters && <td class="number">{trial.resources.registers}</td>}
+              {hasSpills && <td class="number">{format.bytes(trial.resources.spill_bytes)}</td>}
               {hasOccupancy && <td class="number">{trial.text.occupancy}</td>}
             </tr>
           );
