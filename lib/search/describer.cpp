@@ -21,9 +21,10 @@ constexpr float ordinary_speed = 0.7F;
 
 }  // namespace
 
-Describer::Describer(const Untried& untried, const std::vector<Prior>& priors,
-                     std::mt19937_64& random)
-    : encoding_(untried.space().tunables()), warm_start_(untried, encoding_, priors, random) {}
+Describer::Describer(Untried& untried, const SearchOptions& options, std::mt19937_64& random)
+    : encoding_(untried.space().tunables()),
+      warm_start_(untried, encoding_, options.priors, random),
+      rules_(untried, warm_start_.priors() == 0 ? options.outline : nullptr, random) {}
 
 std::vector<FeatureBelief> Describer::beliefs() const {
     std::vector<FeatureBelief> beliefs = encoding_.beliefs();
@@ -44,7 +45,7 @@ std::vector<FeatureBelief> Describer::beliefs() const {
 
 Description Describer::describe(const Point& point) const {
     Description description{encoding_.features(point),
-                            hunch_per_oddness * encoding_.oddness(point)};
+                            hunch_per_oddness * encoding_.oddness(point) - rules_.misfit(point)};
     std::vector<float>& features = description.features;
     warm_start_.add_speeds(point, features);
     for (const float speed : std::span(features).last(warm_start_.priors())) {

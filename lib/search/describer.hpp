@@ -8,6 +8,7 @@
 #include "search/attempt.hpp"
 #include "search/features.hpp"
 #include "search/forest.hpp"
+#include "search/rules_of_thumb.hpp"
 #include "search/warm_start.hpp"
 
 namespace warpfit {
@@ -23,10 +24,11 @@ struct Description {
 /// Turns points into the inputs of the model that guides the search.
 class Describer {
 public:
-    Describer(const Untried& untried, const std::vector<Prior>& priors, std::mt19937_64& random);
+    Describer(Untried& untried, const SearchOptions& options, std::mt19937_64& random);
 
     const Encoding& encoding() const { return encoding_; }
     const WarmStart& warm_start() const { return warm_start_; }
+    const RulesOfThumb& rules() const { return rules_; }
     /// One for each feature.
     std::vector<FeatureBelief> beliefs() const;
     Description describe(const Point& point) const;
@@ -37,6 +39,7 @@ public:
 private:
     Encoding encoding_;
     WarmStart warm_start_;
+    RulesOfThumb rules_;  ///< They apply only for want of priors.
     std::optional<Forest> occupancy_;
     std::optional<Forest> spills_;
 };

@@ -16,32 +16,11 @@ constexpr FeatureBelief choice{.relevance = 0.5F};
 constexpr FeatureBelief individuality{.relevance = 0.1F};
 constexpr float oddness_relevance = 0.3F;
 
-/// The values of a tunable, if all are numbers.
-std::vector<double> numbers_of(const Tunable& tunable) {
-    std::vector<double> numbers;
-    for (const Scalar& value : tunable.values) {
-        const auto number = number_of(value);
-        if (!number) {
-            return {};
-        }
-        numbers.push_back(*number);
-    }
-    return numbers;
-}
-
 template <class Function>
 std::vector<float> each(const std::vector<double>& numbers, Function function) {
     std::vector<float> results(numbers.size());
     std::ranges::transform(numbers, results.begin(), function);
     return results;
-}
-
-std::vector<float> ranks_of(const std::vector<double>& numbers) {
-    std::vector<double> sorted = numbers;
-    std::ranges::sort(sorted);
-    return each(numbers, [&](double number) {
-        return (std::ranges::lower_bound(sorted, number) - sorted.begin()) / (sorted.size() - 1.0);
-    });
 }
 
 bool is_odd(double number) {
@@ -75,6 +54,26 @@ std::optional<double> number_of(const Scalar& value) {
     }
     const auto* real = std::get_if<double>(&value);
     return real != nullptr ? std::optional(*real) : std::nullopt;
+}
+
+std::vector<double> numbers_of(const Tunable& tunable) {
+    std::vector<double> numbers;
+    for (const Scalar& value : tunable.values) {
+        const auto number = number_of(value);
+        if (!number) {
+            return {};
+        }
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+std::vector<float> ranks_of(const std::vector<double>& numbers) {
+    std::vector<double> sorted = numbers;
+    std::ranges::sort(sorted);
+    return each(numbers, [&](double number) {
+        return (std::ranges::lower_bound(sorted, number) - sorted.begin()) / (sorted.size() - 1.0);
+    });
 }
 
 Encoding::Encoding(const std::vector<Tunable>& tunables) {

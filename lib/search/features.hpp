@@ -60,5 +60,9 @@ private:
 
 /// The number that a value is, if it is one.
 std::optional<double> number_of(const Scalar& value);
+/// The values of a tunable, if all are numbers.
+std::vector<double> numbers_of(const Tunable& tunable);
+/// The place of each of several numbers in their order, from 0 to 1.
+std::vector<float> ranks_of(const std::vector<double>& numbers);
 
 }  // namespace warpfit

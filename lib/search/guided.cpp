@@ -13,14 +13,18 @@ namespace {
 /// Without priors, the model starts once this many results are in, two of them with a time.
 constexpr std::size_t blind_results = 6;
 constexpr std::size_t blind_choices = 16;
+/// Only this many of the blind picks are bold, since kernels that want little work for each thread
+/// would lose by more.
+constexpr int bold_picks = 2;
+constexpr std::size_t bold_choices = 64;
 
 class GuidedSearch final : public Search {
 public:
-    GuidedSearch(const Space& space, std::uint64_t seed, const std::vector<Prior>& priors)
-        : random_(seed),
+    GuidedSearch(const Space& space, const SearchOptions& options)
+        : random_(options.seed),
           untried_(space),
           stopping_(untried_),
-          describer_(untried_, priors, random_),
+          describer_(untried_, options, random_),
           surrogate_(attempts_, untried_, describer_, random_) {
         for (const Tunable& tunable : space.tunables()) {
             uses_.emplace_back(tunable.values.size());
@@ -72,20 +76,47 @@ private:
         // Priors guide the first picks, unless all that they suggest fails.
         const bool informed =
             told_ < blind_results ? describer_.warm_start().priors() > 0 : timed_ >= 2;
+        if (!informed && describer_.rules().apply() && bold_picks_left_-- > 0) {
+            return choose_boldly();
+        }
         const std::optional<Point> proposal = informed ? surrogate_.propose(told_) : std::nullopt;
         return proposal ? proposal : choose_blindly();
+    }
+
+    /// How much more often than their share the values of a point have been tried.
+    double overuse(const Point& point) const {
+        double sum = 0;
+        for (std::size_t axis = 0; axis < point.size(); ++axis) {
+            const double fair = static_cast<double>(attempts_.size()) / uses_[axis].size();
+            sum += (uses_[axis][point[axis]] - fair) / std::sqrt(1 + fair);
+        }
+        return sum;
+    }
+
+    /// Climbs from the best of some random points to the one that the rules of thumb like most.
+    std::optional<Point> choose_boldly() {
+        const auto cost = [&](const Point& point) {
+            const RulesOfThumb& rules = describer_.rules();
+            return describer_.encoding().oddness(point) + rules.misfit(point) -
+                   rules.boldness(point) + overuse(point) / 20;
+        };
+        std::optional<Point> best;
+        for (auto choices = untried_.draw(bold_choices, random_); !choices.empty();
+             choices = untried_.neighbours(*best, random_)) {
+            const Point& chosen = *std::ranges::min_element(choices, {}, cost);
+            if (best && cost(chosen) >= cost(*best)) {
+                break;
+            }
+            best = chosen;
+        }
+        return best;
     }
 
     /// Among a few random points, prefers powers of two and the values that were tried least.
     std::optional<Point> choose_blindly() {
         const std::vector<Point> choices = untried_.draw(blind_choices, random_);
         const auto chosen = std::ranges::min_element(choices, {}, [&](const Point& point) {
-            double overuse = 0;
-            for (std::size_t axis = 0; axis < point.size(); ++axis) {
-                const double fair = static_cast<double>(attempts_.size()) / uses_[axis].size();
-                overuse += (uses_[axis][point[axis]] - fair) / std::sqrt(1 + fair);
-            }
-            return describer_.encoding().oddness(point) + overuse / 2;
+            return describer_.encoding().oddness(point) + overuse(point) / 2;
         });
         return choices.empty() ? std::nullopt : std::optional(*chosen);
     }
@@ -98,15 +129,15 @@ private:
     Surrogate surrogate_;
     std::unordered_map<Point, std::size_t, PointHash> place_of_;
     std::vector<std::vector<std::uint32_t>> uses_;  ///< Of each value of each tunable.
+    int bold_picks_left_ = bold_picks;
     std::size_t told_ = 0;
     std::size_t timed_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Search> make_guided_search(const Space& space, std::uint64_t seed,
-                                           const std::vector<Prior>& priors) {
-    return std::make_unique<GuidedSearch>(space, seed, priors);
+std::unique_ptr<Search> make_guided_search(const Space& space, const SearchOptions& options) {
+    return std::make_unique<GuidedSearch>(space, options);
 }
 
 }  // namespace warpfit

@@ -5,7 +5,6 @@
 namespace warpfit {
 
 /// The search that a model of the results so far guides.
-std::unique_ptr<Search> make_guided_search(const Space& space, std::uint64_t seed,
-                                           const std::vector<Prior>& priors);
+std::unique_ptr<Search> make_guided_search(const Space& space, const SearchOptions& options);
 
 }  // namespace warpfit

@@ -93,7 +93,7 @@ std::unique_ptr<Search> make_search(const Space& space, const SearchOptions& opt
     if (options.strategy == Strategy::random) {
         return std::make_unique<RandomSearch>(space, options.seed);
     }
-    return make_guided_search(space, options.seed, options.priors);
+    return make_guided_search(space, options);
 }
 
 }  // namespace warpfit

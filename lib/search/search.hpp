@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -22,11 +23,22 @@ struct CompiledFacts {
     std::int64_t spill_bytes = 0;
 };
 
+/// What the formulas of a config tell of its launch on a GPU.
+struct LaunchOutline {
+    double block_threads = 1;
+    double blocks_per_multiprocessor = 1;  ///< Of the whole grid.
+
+    bool operator==(const LaunchOutline&) const = default;
+};
+/// Gives nothing for a point whose formulas fail.
+using Outliner = std::function<std::optional<LaunchOutline>(const Point&)>;
+
 struct SearchOptions {
     Strategy strategy = Strategy::guided;
     std::uint64_t seed = 0;
     std::vector<Prior> priors;  ///< The most relevant first: at most eight are used.
     bool from_the_end = false;  ///< An exhaustive search starts with the last candidates.
+    Outliner outline;           ///< With it, a guided search opens by rules of thumb.
 };
 
 /// Chooses which configs to try. The same seed and the same calls give the same points. The fewer

@@ -65,6 +65,49 @@ TEST(GuidedSearch, GainsFromAPartialPriorAndRecoversFromAMisleadingOne) {
     EXPECT_LT(best({prior_of(space, bowl(9), 300)}, 80), 1.06);
 }
 
+/// A block of 32 to 1,024 threads, 1 to 32 elements for each, and a define that unrolls.
+Space tiled_space() {
+    const auto doubling = [](std::int64_t first) {
+        return std::vector<Scalar>{first, 2 * first, 4 * first, 8 * first, 16 * first, 32 * first};
+    };
+    std::vector<Point> points;
+    points.reserve(216);
+    for (std::uint32_t index = 0; index < 216; ++index) {
+        points.push_back({index / 36, index / 6 % 6, index % 6});
+    }
+    return {{{"threads", doubling(32)}, {"TILE", doubling(1), true}, {"UNROLL", doubling(1), true}},
+            points};
+}
+
+Outliner tiling(double elements_per_multiprocessor) {
+    return [=](const Point& point) {
+        const double threads = 32 << point[0];
+        return LaunchOutline{threads, elements_per_multiprocessor / threads / (1 << point[1])};
+    };
+}
+
+TEST(GuidedSearch, OpensWithMuchWorkForEachThreadButKeepsTheDeviceFull) {
+    for (std::uint64_t seed = 0; seed < 5; ++seed) {
+        const auto first = [&](double elements) {
+            return make_search(tiled_space(), {.seed = seed, .outline = tiling(elements)})
+                ->ask(1)[0];
+        };
+        const Point large = first(1 << 20);
+        EXPECT_TRUE(large[0] == 2 || large[0] == 3);
+        EXPECT_EQ(large[1], 5);
+        EXPECT_EQ(large[2], 5);
+        EXPECT_GE(tiling(512)(first(512)).value().blocks_per_multiprocessor, 1);
+    }
+}
+
+TEST(GuidedSearch, RecoversFromRulesOfThumbThatMisleadAndPrefersPriors) {
+    const Outliner outline = tiling(1 << 20);
+    EXPECT_EQ(sweep(*make_search(tiled_space(), {.outline = outline}), bowl(0), 30).best, 1);
+    const Prior prior{{{{{"threads", 32}, {"TILE", 1}, {"UNROLL", 1}}, 1.0}}};
+    EXPECT_EQ(make_search(tiled_space(), {.priors = {prior}, .outline = outline})->ask(1)[0],
+              (Point{0, 0, 0}));
+}
+
 TEST(GuidedSearch, IgnoresPriorsThatSayNothing) {
     const std::vector<Prior> priors = {
         {}, {{{{{"other", 1}}, 1.0}}}, {{{{{"alpha0", 0}}, std::nullopt}}}};

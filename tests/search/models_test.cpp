@@ -57,7 +57,7 @@ TEST(Encoding, SidesOfOneBlockGetAFeatureForTheirProduct) {
 }
 
 TEST(Describer, EstimatesOccupancyAndSpillsOfPointsThatWereNeverCompiled) {
-    const Untried untried(grid(2, 10));
+    Untried untried(grid(2, 10));
     std::mt19937_64 random(1);
     Describer describer(untried, {}, random);
     const Attempt light{{1, 5}, true, 1.0, CompiledFacts{1, 0}};

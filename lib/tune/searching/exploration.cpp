@@ -12,6 +12,7 @@
 #include "tune/running/trial_facts.hpp"
 #include "tune/searching/budget.hpp"
 #include "tune/searching/occupancy_pick.hpp"
+#include "tune/searching/outliner.hpp"
 #include "tune/searching/pruning_thresholds.hpp"
 #include "tune/searching/runner_threads.hpp"
 
@@ -26,6 +27,9 @@ constexpr std::int64_t unpruned_space = 8;
 constexpr std::uint64_t max_counted = 2'000'000;
 /// Display drivers end a kernel after 2 s or so.
 constexpr double watchdog_warning_us = 0.2e6;
+/// For this long after its last choice, a guided search waits for the configs that only need
+/// timing.
+constexpr double patience_s = 0.05;
 
 class Exploration {
 public:
@@ -69,10 +73,12 @@ private:
             const SweepRequest& request = context_.request;
             // Larger values of defines mostly take longer to compile. They go first, or the other
             // cores would idle while the last of them finish.
-            const SearchOptions wanted{.strategy = request.strategy,
-                                       .seed = request.seed.value_or(std::random_device()()),
-                                       .priors = context_.storage.priors(at_size_.key),
-                                       .from_the_end = define_sets(spec_, 2) == 2};
+            const SearchOptions wanted{
+                .strategy = request.strategy,
+                .seed = request.seed.value_or(std::random_device()()),
+                .priors = context_.storage.priors(at_size_.key),
+                .from_the_end = define_sets(spec_, 2) == 2,
+                .outline = outliner_of(spec_, space, at_size_.key.size, device_)};
             const auto& own_search = context_.hooks.make_search;
             search_ = own_search ? own_search(space, wanted) : make_search(space, wanted);
         }
@@ -132,10 +138,17 @@ private:
                         std::max(2 * runners, options_.budget.value_or(INT64_MAX) / 5));
     }
 
+    /// On a CPU device, compiling would slow the kernel that is being timed, so a whole batch is
+    /// compiled, and then all of it is run. On a GPU, timing is mostly much quicker than compiling,
+    /// so a choice is worth delaying for the results that are about to come.
+    bool awaits_device() const {
+        return pending_.size() > compiling_.size() &&
+               (!device_.is_gpu || (context_.request.strategy == Strategy::guided &&
+                                    context_.clock.seconds() < asked_at_s_ + patience_s));
+    }
+
     void top_up() {
-        // On a CPU device, compiling would slow the kernel that is being timed. So a whole batch is
-        // compiled, and then all of it is run.
-        if (!search_ || out_of_time() || (!device_.is_gpu && pending_.size() > compiling_.size())) {
+        if (!search_ || out_of_time() || awaits_device()) {
             return;
         }
         const bool pick_to_come = !prepared_ && device_.device_class.backend != Backend::opencl;
@@ -146,6 +159,7 @@ private:
                 break;
             }
             const std::vector<Point> points = search_->ask(room);
+            asked_at_s_ = context_.clock.seconds();
             exhausted_ = std::ssize(points) < room;
             if (exhausted_ && !search_->has_listed_space()) {
                 context_.note(
@@ -321,6 +335,7 @@ private:
     std::int64_t space_size_ = 0;
     std::int64_t resumed_ = 0;
     double began_s_ = context_.clock.seconds();
+    double asked_at_s_ = -patience_s;
     double next_report_s_ = 0;
 
     /// Compilations may end after the exploration has.
