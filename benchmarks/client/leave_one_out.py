@@ -31,6 +31,14 @@ SIZES = {
     "transpose": [f"rows={n},columns={n}" for n in SIDES],
     "triad": ELEMENTS,
 }
+# The selection was designed without these kernels, and without these sizes of gemm.
+PRIME_SIZES = {
+    "convolution": [f"nx={n},ny={n}" for n in (307, 601, 1201, 2399, 4801)],
+    "gemm": [f"m={n},n={n},k={n}" for n in (457, 727, 1151, 1823, 2897)],
+    "imager": [f"side={n},count=512" for n in (79, 157, 311, 619, 1237)],
+    "reduction": [f"n={n}" for n in (300_007, 1_200_007, 4_800_007, 19_200_007, 76_800_001)],
+}
+FOLDERS = {"convolution": ROOT / "benchmarks/peer/kernels/convolution"}
 
 
 def warpfit(options: argparse.Namespace, *words: object) -> Any:
@@ -69,7 +77,7 @@ def narrowed(kernel: Path, folder: Path, wanted: dict[str, list[Any]]) -> Path:
 
 
 def slowdowns(options: argparse.Namespace, name: str, folder: Path) -> list[float]:
-    kernel, sizes = ROOT / "kernels" / name, SIZES[name]
+    kernel, sizes = FOLDERS.get(name, ROOT / "kernels" / name), options.sizes[name]
     stores = [folder / "even.db", folder / "odd.db"]
     own = tune(options, kernel, stores[0], sizes[::2]) | tune(
         options, kernel, stores[1], sizes[1::2]
@@ -93,7 +101,15 @@ def slowdowns(options: argparse.Namespace, name: str, folder: Path) -> list[floa
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kernels", nargs="*", default=list(SIZES))
+    parser.add_argument("kernels", nargs="*")
+    parser.add_argument(
+        "--primes",
+        dest="sizes",
+        action="store_const",
+        const=PRIME_SIZES,
+        default=SIZES,
+        help="use prime sizes, which the selection was not designed on",
+    )
     parser.add_argument("--program", default=str(ROOT / "build/bin/warpfit"))
     parser.add_argument("--device")
     parser.add_argument("--budget", type=int, default=100, help="configs at each size")
@@ -103,7 +119,7 @@ def main() -> None:
     rows = []
     print("| Kernel | Slowdown at each size, smallest first | Mean |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        for name in options.kernels:
+        for name in options.kernels or options.sizes:
             folder = (options.keep or Path(scratch)) / name
             folder.mkdir(parents=True)
             rows.append([ratio - 1 for ratio in slowdowns(options, name, folder)])

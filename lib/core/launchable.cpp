@@ -43,7 +43,8 @@ std::optional<Obstacle> axis_obstacle(const DeviceLimits& limits, const KernelRe
     if (required && launch.cluster != Dim3{} && cluster != required) {
         return {{"cluster.{0} is {1} blocks; the kernel requires {2}", axis, cluster, required}};
     }
-    if (const std::int64_t used = required ? required : cluster; used < 1 || grid % used != 0) {
+    const std::int64_t used = required ? required : cluster;
+    if (used < 1 || (used > 1 && grid % used != 0)) {
         return {{"grid.{0} is {1} blocks, which clusters of {2} do not divide", axis, grid, used}};
     }
     return std::nullopt;

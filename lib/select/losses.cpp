@@ -12,40 +12,41 @@ namespace {
 constexpr double least_loss = 0.005;
 /// Where a config was never timed, its loss counts as its worst known one plus this: about 30%.
 constexpr double untimed_loss = 0.26;
-/// The slope of log(time) against log(load) that is assumed where the neighbours do not show it. It
-/// is small, since the time of a small launch is mostly latency.
-constexpr double usual_slope = 0.1;
-/// The variance of log(load) among the neighbours at which their own slope weighs as much as
-/// usual_slope.
-constexpr double telling_variance = 0.05;
+/// A shortfall shows in a long launch's time with this share, and with half of it in a launch of
+/// `half_sensitive_us`. The time of a shorter one is mostly latency.
+constexpr double full_sensitivity = 0.75;
+constexpr double half_sensitive_us = 20;
+/// A multiprocessor with this many threads runs at 1 / sqrt(2) of its full pace.
+constexpr double busy_threads = 256;
 
 }  // namespace
 
-double imbalance_of(double blocks, int sm_count) noexcept {
-    const double each = blocks / std::max(1, sm_count);
-    return std::log(std::ceil(each) / each);
+double shortfall_of(double blocks, const BlockFit& fit) noexcept {
+    const double sm_count = std::max(1, fit.sm_count);
+    const double most = std::ceil(blocks / sm_count);
+    const double imbalance = most * sm_count / blocks;
+    const bool has_waves = fit.resident > 0 && most > fit.resident;
+    const double resident = has_waves ? fit.resident : most;
+    const double thinness = fit.threads > 0 ? busy_threads / (resident * fit.threads) : 0;
+    const double squared = imbalance * imbalance * (1 + thinness * thinness);
+    // The blocks of a last wave that is not full run faster, so it counts by its fourth root.
+    const double rounded_waves = has_waves ? std::ceil(most / resident) * resident / most : 1;
+    return std::log(static_cast<float>(squared * squared * rounded_waves)) / 4;
 }
 
 SizeLosses::SizeLosses(const TunedSize& size,
-                       const std::function<std::optional<double>(int)>& imbalance) {
-    double log_work = 0;
-    for (const std::int64_t extent : size.extents) {
-        log_work += std::log(static_cast<double>(extent));
-    }
-    const auto log_time_of = [](const Standing& of) {
-        return std::log(std::max(of.time_us, 1e-6));
-    };
+                       const std::function<std::optional<double>(int)>& shortfall) {
+    const auto time_of = [](const Standing& of) { return std::max(of.time_us, 1e-6); };
+    const double winner_us = size.standings.empty() ? 0 : time_of(size.standings.front());
+    sensitivity_ = full_sensitivity * winner_us / (winner_us + half_sensitive_us);
     for (const Standing& standing : size.standings) {
-        if (const std::optional<double> uneven = imbalance(standing.config)) {
-            const Standing& winner = size.standings.front();
-            const double log_time = log_time_of(standing);
-            const double loss =
-                &standing == &winner ? 0 : std::max(least_loss, log_time - log_time_of(winner));
-            ranking_.push_back({standing.config, loss, *uneven, log_work + *uneven, log_time});
-            worst_imbalance_ = std::max(worst_imbalance_, *uneven);
+        if (const std::optional<double> short_by = shortfall(standing.config)) {
+            const double least = &standing == size.standings.data() ? 0 : least_loss;
+            const double loss = std::max(least, std::log(time_of(standing) / winner_us));
+            ranking_.push_back({standing.config, loss - sensitivity_ * *short_by});
         }
     }
-    std::ranges::stable_sort(ranking_, {}, &Loss::value);
+    std::ranges::stable_sort(ranking_, {}, &Loss::own);
     places_.resize(std::bit_ceil(4 * ranking_.size()), -1);
     for (std::int32_t place = 0; const Loss& loss : ranking_) {
         places_[slot_of(loss.config)] = place++;
@@ -68,37 +69,32 @@ const SizeLosses::Loss* SizeLosses::find(int config) const noexcept {
 
 Forecast::Forecast(std::span<const SizeLosses> all, const SizeNeighbours& neighbours) noexcept
     : all_(all), neighbours_(neighbours) {
-    double sum = 0;
-    for (std::size_t place = 0; const SizeNeighbour& neighbour : neighbours) {
-        sum += weights_[place++] = 1 / (neighbour.squared_distance + 1e-12);
-        most_relief_ = std::max(most_relief_, all[neighbour.size].worst_imbalance());
+    weights_[0] = 1;
+    if (neighbours.count > 1) {
+        double sum = 0;
+        for (std::size_t place = 0; const SizeNeighbour& neighbour : neighbours) {
+            sum += weights_[place++] = 1 / (neighbour.squared_distance + 1e-12);
+        }
+        std::for_each_n(weights_.begin(), neighbours.count, [&](double& each) { each /= sum; });
     }
     for (std::size_t place = 0; place < neighbours.count; ++place) {
-        weights_[place] /= sum;
+        const SizeLosses& losses = all[neighbours.members[place].size];
         nearer_weights_[place] = place == 0 ? 0 : nearer_weights_[place - 1] + weights_[place - 1];
+        sensitivity_ += weights_[place] * losses.sensitivity();
+        least_own_ = std::min(least_own_, losses.ranking().empty() ? 0 : losses.ranking()[0].own);
     }
-    most_relief_ *= neighbours.count == 1 ? usual_slope : 1;
 }
 
 double Forecast::floor_of(std::size_t place, const SizeLosses::Loss& loss) const noexcept {
-    return weights_[place] * loss.value + nearer_weights_[place] * (loss.value + untimed_loss) -
-           most_relief_;
+    const double nearer = nearer_weights_[place];
+    return weights_[place] * loss.own + nearer * (loss.own + untimed_loss) +
+           (1 - nearer - weights_[place]) * least_own_;
 }
 
-std::optional<Forecast::Line> Forecast::line_of(std::size_t place,
-                                                const SizeLosses::Loss& loss) const noexcept {
-    if (neighbours_.count == 1) {
-        return Line{loss.value - usual_slope * loss.imbalance, usual_slope};
-    }
-    double timed =
-        0;  // The weight of the neighbours that have the config. The sums below are weighted.
-    double value = 0;
-    double imbalance = 0;
-    double load = 0;
-    double time = 0;
-    double load_by_load = 0;
-    double load_by_time = 0;
-    double worst = 0;
+double Forecast::own_loss(std::size_t place, const SizeLosses::Loss& loss) const noexcept {
+    double timed_weight = 0;
+    double sum = 0;
+    double worst = loss.own;
     for (std::size_t other = 0; other < neighbours_.count; ++other) {
         const SizeLosses::Loss* at =
             other == place ? &loss : all_[neighbours_.members[other].size].find(loss.config);
@@ -106,24 +102,13 @@ std::optional<Forecast::Line> Forecast::line_of(std::size_t place,
             continue;
         }
         if (other < place) {
-            return std::nullopt;
+            return HUGE_VAL;
         }
-        const double weight = weights_[other];
-        timed += weight;
-        value += weight * at->value;
-        imbalance += weight * at->imbalance;
-        load += weight * at->log_load;
-        time += weight * at->log_time;
-        load_by_load += weight * at->log_load * at->log_load;
-        load_by_time += weight * at->log_load * at->log_time;
-        worst = std::max(worst, at->value);
+        timed_weight += weights_[other];
+        sum += weights_[other] * at->own;
+        worst = std::max(worst, at->own);
     }
-    const double share = 1 / timed;
-    const double variance = (load_by_load - load * load * share) * share;
-    const double covariance = (load_by_time - load * time * share) * share;
-    const double slope = std::clamp(
-        (covariance + telling_variance * usual_slope) / (variance + telling_variance), 0.0, 1.0);
-    return Line{value + (1 - timed) * (worst + untimed_loss) - slope * imbalance * share, slope};
+    return sum + (1 - timed_weight) * (worst + untimed_loss);
 }
 
 }  // namespace warpfit

@@ -11,57 +11,59 @@
 #include "core/size_distance.hpp"
 #include "select/plan_table.hpp"
 
-/// A config's loss is the logarithm of its time over the winner's.
+/// A config's loss is the logarithm of its time over the winner's. Its shortfall is the logarithm
+/// of how much longer its grid would take than one that fills the device evenly. What remains of
+/// the loss without the shortfall, its own loss, is taken to be the same at nearby sizes.
 namespace warpfit {
 
-/// The logarithm of the blocks on the busiest multiprocessor over those on the average one.
-double imbalance_of(double blocks, int sm_count) noexcept;
+/// How the blocks of a config fit on a device.
+struct BlockFit {
+    int sm_count = 1;
+    int resident = 0;    ///< Blocks that a multiprocessor runs at once; 0 if that is not known.
+    double threads = 0;  ///< Of a block; 0 if not known, and on a CPU, which needs few.
+};
 
-/// How much each config that may serve other sizes lost at one tuned size.
+/// At least 0.
+double shortfall_of(double blocks, const BlockFit& fit) noexcept;
+
+/// The own loss of each config that may serve other sizes, at one tuned size.
 class SizeLosses {
 public:
     struct Loss {
         int config;
-        double value;
-        double imbalance;
-        double log_load;  ///< Of the busiest multiprocessor, if work is the product of the extents.
-        double log_time;
+        double own;
     };
 
-    /// `imbalance` gives that of a config's grid at this size, or nothing to leave the config out.
-    SizeLosses(const TunedSize& size, const std::function<std::optional<double>(int)>& imbalance);
+    /// `shortfall` gives that of a config at this size, or nothing to leave the config out.
+    SizeLosses(const TunedSize& size, const std::function<std::optional<double>(int)>& shortfall);
 
     /// The least loss first.
     std::span<const Loss> ranking() const noexcept { return ranking_; }
     const Loss* find(int config) const noexcept;
-    double worst_imbalance() const noexcept { return worst_imbalance_; }
+    /// The share of a shortfall that shows in the time.
+    double sensitivity() const noexcept { return sensitivity_; }
 
 private:
     std::size_t slot_of(int config) const noexcept;
 
     std::vector<Loss> ranking_;
     std::vector<std::int32_t> places_;  ///< A hash table of places in the ranking; -1 is free.
-    double worst_imbalance_ = 0;
+    double sensitivity_ = 0;
 };
 
-/// What the results at the neighbours of an untuned size let one expect there. Their weights fall
-/// with the square of their distance. Allocates nothing.
+/// What the results at the neighbours of an untuned size let one expect there: a config loses
+/// `own_loss() + sensitivity() * shortfall`. The neighbours' weights fall with the square of their
+/// distance. Allocates nothing.
 class Forecast {
 public:
-    /// The loss to expect of a config is `balanced + slope * imbalance`, and the slope is at least
-    /// 0.
-    struct Line {
-        double balanced;
-        double slope;
-    };
-
     /// `neighbours` index `all`. Both outlive the forecast.
     Forecast(std::span<const SizeLosses> all, const SizeNeighbours& neighbours) noexcept;
 
-    /// For a config in the ranking of the neighbour at this `place` among them. Nothing if a nearer
-    /// neighbour has the config too.
-    std::optional<Line> line_of(std::size_t place, const SizeLosses::Loss& loss) const noexcept;
-    /// No line of this or a later config in that ranking starts lower.
+    double sensitivity() const noexcept { return sensitivity_; }
+    /// For a config in the ranking of the neighbour at this `place` among them. Infinity if a
+    /// nearer neighbour has the config too.
+    double own_loss(std::size_t place, const SizeLosses::Loss& loss) const noexcept;
+    /// Neither this nor a later config in that ranking has a lower own_loss().
     double floor_of(std::size_t place, const SizeLosses::Loss& loss) const noexcept;
 
 private:
@@ -69,7 +71,8 @@ private:
     const SizeNeighbours& neighbours_;
     std::array<double, SizeNeighbours::most> weights_;         ///< They add up to 1.
     std::array<double, SizeNeighbours::most> nearer_weights_;  ///< The sums of those before each.
-    double most_relief_ = 0;  ///< What a balanced grid can take off a loss.
+    double least_own_ = 0;                                     ///< No neighbour has a lower loss.
+    double sensitivity_ = 0;
 };
 
 }  // namespace warpfit

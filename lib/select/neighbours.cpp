@@ -29,7 +29,12 @@ double SizeMap::distance(const Point& point, std::size_t size) const noexcept {
     return squared_distance(std::span(point).first(axes_), points_[size]);
 }
 
-SizeNeighbours SizeMap::around(const Point& point) const noexcept {
+SizeNeighbours SizeMap::around(ExtentSpan extents) const noexcept {
+    // With one size there is nothing to weigh, so its distance is left at 0.
+    if (sizes_.size() == 1) {
+        return {.count = sizes_.front().standings.empty() ? 0U : 1U};
+    }
+    const Point point = locate(extents);
     return neighbouring_sizes(
         sizes_.size(),
         [&](std::size_t size) {

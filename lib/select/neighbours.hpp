@@ -29,8 +29,8 @@ public:
     /// Squared.
     double distance(const Point& point, std::size_t size) const noexcept;
 
-    /// The neighbouring_sizes() of a point among those that have results.
-    SizeNeighbours around(const Point& point) const noexcept;
+    /// The neighbouring_sizes() of a size among those that have results.
+    SizeNeighbours around(ExtentSpan extents) const noexcept;
 
 private:
     std::span<const TunedSize> sizes_;

@@ -99,6 +99,7 @@ Selector::Selector(PlanTable table)
       rules_(table_.formulas),
       device_(parse_device_key(table_.device_key)),
       architecture_(find_architecture(device_.architecture)),
+      is_cpu_(device_.architecture == "cpu"),
       functions_(functions_of_size()),
       own_(results_of(table_.sizes)),
       similar_(results_of(table_.similar_sizes)) {}
@@ -121,17 +122,21 @@ Selector::Results Selector::results_of(std::span<const TunedSize> sizes) const {
     for (const TunedSize& size : sizes) {
         SizeValues values(size.extents);
         results.losses.emplace_back(size, [&](int config) {
-            return table_.configs[config].portable ? std::optional(imbalance(config, values))
+            return table_.configs[config].portable ? std::optional(shortfall(config, values))
                                                    : std::nullopt;
         });
     }
     return results;
 }
 
-double Selector::imbalance(int config, SizeValues& values) const noexcept {
-    const int blocks_per_sm = std::max(1, table_.configs[config].blocks_per_sm);
-    const double blocks = functions_[config].try_blocks(values.with(blocks_per_sm));
-    return blocks > 0 ? imbalance_of(blocks, device_.sm_count) : 0;
+double Selector::shortfall(int config, SizeValues& values) const noexcept {
+    const ServedConfig& served = table_.configs[config];
+    const double blocks =
+        functions_[config].try_blocks(values.with(std::max(1, served.blocks_per_sm)));
+    const auto threads = is_cpu_ || served.blocks_per_sm == 0
+                             ? 0
+                             : static_cast<double>(served.measured.block.volume());
+    return blocks > 0 ? shortfall_of(blocks, {device_.sm_count, served.blocks_per_sm, threads}) : 0;
 }
 
 Allowed Selector::with_defines(const Config& defines) const {
@@ -304,14 +309,14 @@ std::pair<int, const TunedSize*> Selector::most_promising(const Question& questi
             if (forecast.floor_of(place, loss) >= least) {
                 break;
             }
-            const auto line =
-                question.allowed[loss.config] ? forecast.line_of(place, loss) : std::nullopt;
-            // A config that would lose even with a perfectly balanced grid needs no grid.
-            if (!line || line->balanced >= least) {
+            const double own =
+                question.allowed[loss.config] ? forecast.own_loss(place, loss) : HUGE_VAL;
+            // A config that would lose even with a perfect grid needs none worked out.
+            if (own >= least) {
                 continue;
             }
             const double expected =
-                line->balanced + line->slope * imbalance(loss.config, question.values);
+                own + forecast.sensitivity() * shortfall(loss.config, question.values);
             if (expected < least && admits(loss.config)) {
                 best = {loss.config, &results.map.sizes()[size]};
                 least = expected;
@@ -323,7 +328,7 @@ std::pair<int, const TunedSize*> Selector::most_promising(const Question& questi
 
 std::optional<Choice> Selector::from_neighbours(const Question& question,
                                                 const Results& results) const noexcept {
-    const SizeNeighbours neighbours = results.map.around(SizeMap::locate(question.extents));
+    const SizeNeighbours neighbours = results.map.around(question.extents);
     // Resolving a launch is the costly step, so it is left until the end unless that one fails.
     auto [config, size] = most_promising(question, results, neighbours, [](int) { return true; });
     std::optional<Choice> choice = size != nullptr ? offer(question, config, size) : std::nullopt;

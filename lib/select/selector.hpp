@@ -72,7 +72,7 @@ private:
 
     std::vector<LaunchFunction> functions_of_size() const;
     Results results_of(std::span<const TunedSize> sizes) const;
-    double imbalance(int config, SizeValues& values) const noexcept;
+    double shortfall(int config, SizeValues& values) const noexcept;
     LaunchSite site_of(int config) const noexcept;
     ResolvedLaunch resolve(int config, const LaunchFunction& function,
                            std::span<Value> values) const noexcept;
@@ -96,6 +96,7 @@ private:
     LaunchRules rules_;
     DeviceClass device_;
     const Architecture* architecture_;
+    bool is_cpu_;
     std::vector<LaunchFunction> functions_;  ///< For each config, of SizeValues.
     Results own_;
     Results similar_;

@@ -58,6 +58,21 @@ TEST_F(Selection, AGridThatWouldLeaveMostMultiprocessorsIdleGivesWay) {
     EXPECT_EQ(served("nx=67585,ny=1"), "nearest ROWS=1,bx=32,by=1");
 }
 
+TEST_F(Selection, BelowTheSmallestTunedSizeFewThreadsGiveWayUnlessTheLaunchIsBrief) {
+    const auto launched = [](int rows, double time_us) {
+        Trial trial = timed(blur_config(64, 1, rows), time_us);
+        trial.launch.block = {64, 1, 1};
+        trial.blocks_per_sm = 32;
+        return trial;
+    };
+    sweep("nx=8448,ny=256", {launched(4, 200), launched(1, 240)});
+    EXPECT_EQ(served("nx=8448,ny=128"), "nearest ROWS=4,bx=64,by=1");
+    // Each multiprocessor now gets one block of 64 threads, or four.
+    EXPECT_EQ(served("nx=8448,ny=4"), "nearest ROWS=1,bx=64,by=1");
+    sweep("nx=8448,ny=256", {launched(4, 2), launched(1, 2.4)});
+    EXPECT_EQ(served("nx=8448,ny=4"), "nearest ROWS=4,bx=64,by=1");
+}
+
 TEST_F(Selection, DistanceIsByAxisAndNotByVolume) {
     sweep("nx=256,ny=256", {timed(blur_config(32, 4, 1), 1), timed(blur_config(256, 1, 1), 2)});
     sweep("nx=8192,ny=32", {timed(blur_config(256, 1, 1), 1), timed(blur_config(32, 4, 1), 2)});
