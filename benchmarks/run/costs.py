@@ -1,6 +1,8 @@
 """What `warpfit run` adds to a launch, and to a program's start.
 
-Usage: costs.py BUILD/bin [PAIRS]. The program runs alternately without and with `run`.
+Usage: costs.py BUILD/bin [PAIRS]. The program runs alternately without and with `run`. The driver's
+pace differs between processes by more than `run` adds, so a process's launches are scaled by its
+time for a kind of launch that `run` never sees.
 """
 
 import os
@@ -25,6 +27,12 @@ def measure(prefix: list[str | Path], program: Path) -> list[float]:
     return [*map(float, output_of(*prefix, program).split()), start_ms]
 
 
+def at_one_pace(row: list[float], unseen_ns: float) -> list[float]:
+    first_ms, replaced_ns, other_ns, own_unseen_ns, start_ms = row
+    scale = unseen_ns / own_unseen_ns
+    return [first_ms, replaced_ns * scale, other_ns * scale, start_ms]
+
+
 def main() -> None:
     folder = Path(sys.argv[1]).resolve()
     warpfit, program = folder / "warpfit", folder / "run_launches"
@@ -37,6 +45,9 @@ def main() -> None:
             (measure([], program), measure([warpfit, "run", "--"], program))
             for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 15)
         ]
+    print(*pairs, sep="\n", file=sys.stderr)
+    pace_ns = statistics.median(plain[3] for plain, _ in pairs)
+    pairs = [(at_one_pace(plain, pace_ns), at_one_pace(under, pace_ns)) for plain, under in pairs]
     print("| | As it is | Added by run: median | Least | Most |")
     for index, name in enumerate(FIGURES):
         added = [under[index] - plain[index] for plain, under in pairs]

@@ -1,8 +1,11 @@
-// Prints the milliseconds that the first launch takes, and then the nanoseconds of host time for a
-// launch of each of two kernels. Only the first kernel has much to gain. costs.py runs it.
+// Prints the milliseconds that the first launch takes, and then the nanoseconds of host time for
+// three kinds of launch: of a kernel that has much to gain, of one that has nothing, and a
+// cooperative one, which `warpfit run` never sees. costs.py runs it.
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
+#include <functional>
 #include <vector>
 
 constexpr int n = 1 << 17;
@@ -14,6 +17,11 @@ __global__ void narrow(float* y, const float* x, float factor) {
 
 __global__ void single(float* y, const float* x, float factor) { y[0] += factor * x[0]; }
 
+__global__ void keep_busy(long long cycles) {
+    for (const long long start = clock64(); clock64() - start < cycles;) {
+    }
+}
+
 template <class Call>
 double nanoseconds_of(const Call& call) {
     const auto start = std::chrono::steady_clock::now();
@@ -22,21 +30,30 @@ double nanoseconds_of(const Call& call) {
         .count();
 }
 
-/// A burst is too short to fill the driver's queue, so the host never waits for the GPU.
-template <class Launch>
-double median_launch_ns(const Launch& launch) {
-    constexpr int burst = 100;
-    std::vector<double> each(51);
-    for (double& time : each) {
-        cudaDeviceSynchronize();
-        time = nanoseconds_of([&] {
-            for (int turn = 0; turn < burst; ++turn) {
-                launch();
-            }
-        });
+/// The median for each kind, which take turns. A burst is too short to fill the driver's queue, and
+/// the GPU is busy throughout, so the kernels' own times play no part.
+template <std::size_t kinds>
+std::array<double, kinds> launch_ns(const std::array<std::function<void()>, kinds>& launches) {
+    constexpr int burst = 50;
+    constexpr int rounds = 61;
+    std::array<std::array<double, rounds>, kinds> times;
+    for (int round = 0; round < rounds; ++round) {
+        for (std::size_t kind = 0; kind < kinds; ++kind) {
+            cudaDeviceSynchronize();
+            keep_busy<<<1, 1>>>(500'000);
+            times[kind][round] = nanoseconds_of([&] {
+                for (int turn = 0; turn < burst; ++turn) {
+                    launches[kind]();
+                }
+            });
+        }
     }
-    std::sort(each.begin(), each.end());
-    return each[each.size() / 2] / burst;
+    std::array<double, kinds> medians;
+    for (std::size_t kind = 0; kind < kinds; ++kind) {
+        std::sort(times[kind].begin(), times[kind].end());
+        medians[kind] = times[kind][rounds / 2] / burst;
+    }
+    return medians;
 }
 
 int main() {
@@ -48,8 +65,11 @@ int main() {
     }
     const auto launch_narrow = [&] { narrow<<<n / 8, 8>>>(y, x, 2); };
     const double first_ns = nanoseconds_of(launch_narrow);
-    const double narrow_ns = median_launch_ns(launch_narrow);
-    const double single_ns = median_launch_ns([&] { single<<<1, 1>>>(y, x, 2); });
-    std::printf("%.3f %.1f %.1f\n", first_ns / 1e6, narrow_ns, single_ns);
+    float factor = 2;
+    void* parameters[] = {&y, &x, &factor};
+    const auto [replaced, other, unseen] =
+        launch_ns<3>({launch_narrow, [&] { single<<<1, 1>>>(y, x, 2); },
+                      [&] { cudaLaunchCooperativeKernel(single, 1, 1, parameters); }});
+    std::printf("%.3f %.1f %.1f %.1f\n", first_ns / 1e6, replaced, other, unseen);
     return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
 }

@@ -8,6 +8,7 @@ of the first. Options that are not listed here go to `optimize`.
 import argparse
 import json
 import os
+import re
 import shlex
 import statistics
 import subprocess
@@ -19,6 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_DATA_HOME", "WARPFIT_LOCK_DIR")
+TELLS_A_TIME = re.compile("time|elapsed", re.IGNORECASE)
 
 
 @dataclass
@@ -52,11 +54,12 @@ class Program:
     def gain_under_run(self, command: list[str], pairs: int) -> float:
         """Measured anew, since the runs by which `optimize` chose would flatter its choice.
 
-        Lines that every run of the original prints, unlike its timings, must be printed again.
+        Lines that every run of the original prints must be printed again, unless they tell a time.
         """
         under_run = [self.warpfit, "run", "--", *command]
         runs = [(self.observe(command), self.observe(under_run)) for _ in range(pairs)]
         steady = set.intersection(*(lines for (_, _, lines), _ in runs))
+        steady -= set(filter(TELLS_A_TIME.search, steady))
         for (_, status, _), (_, new_status, new_lines) in runs:
             missing = steady - new_lines
             if missing or new_status != status:
@@ -88,7 +91,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("warpfit", type=Path)
     parser.add_argument("list", type=Path)
-    parser.add_argument("--pairs", type=int, default=3, help="of runs with and without `run`")
+    parser.add_argument(
+        "--pairs", type=int, default=3, choices=range(2, 16), help="of runs with and without `run`"
+    )
     parser.add_argument("--keep", type=Path, help="a folder for each program's store and log")
     parser.add_argument(
         "--jobs", type=int, default=1, help="programs at once, if they take turns on the GPU"
