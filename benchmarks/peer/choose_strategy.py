@@ -5,12 +5,13 @@ The folder is that of `side_by_side.py record`. This runs in Kernel Tuner's simu
 needs no GPU.
 """
 
+import json
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from peer_sweep import Watch, tune
+from peer_sweep import Watch, kernel_of, tune
 from problems import PROBLEMS, Problem
 
 # All that search a discrete space for one objective and need no further package.
@@ -49,7 +50,9 @@ def main() -> None:
     print(f"| Strategy | Median configs | Seeds that need over {CAP_CONFIGS} |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         cache = Path(folder) / "cache.json"
-        cache.write_bytes(problem.recording_in(recordings))
+        # Kernel Tuner's size has only the axes of the grid.
+        size = {"problem_size": kernel_of(problem)["problem_size"]}
+        cache.write_text(json.dumps(json.loads(problem.recording_in(recordings)) | size))
         for strategy in sys.argv[3:] or STRATEGIES:
             needed = [configs_needed(problem, strategy, seed, goals, cache) for seed in SEEDS]
             misses = f"{needed.count(float('inf'))} of {len(needed)}"

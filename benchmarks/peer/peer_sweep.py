@@ -31,6 +31,7 @@ class Watch:
     goals: set[str]
     cap_s: float = float("inf")
     cap_configs: float = float("inf")
+    caps: Path | None = None  # A folder whose files' names are lower caps, in seconds.
     tried: dict[str, dict[str, Any]] = field(default_factory=dict)
     started: float = field(default_factory=time.perf_counter)
 
@@ -42,7 +43,9 @@ class Watch:
 
     def see(self, result: dict[str, Any]) -> int:
         self.tried.setdefault(self.problem.key_of(result), result)
-        if self.reached() or self.seconds() > self.cap_s or len(self.tried) >= self.cap_configs:
+        lower = [float(file.name) for file in self.caps.iterdir()] if self.caps else []
+        is_late = self.seconds() > min([self.cap_s, *lower])
+        if self.reached() or is_late or len(self.tried) >= self.cap_configs:
             raise Finished
         return len(self.tried)
 
@@ -94,6 +97,7 @@ def main() -> None:
     parser.add_argument("problem", choices=PROBLEMS)
     parser.add_argument("--cache", required=True, help="a cache file that does not exist yet")
     parser.add_argument("--cap", type=float, required=True, metavar="SECONDS")
+    parser.add_argument("--caps", type=Path, help="a folder in which lower caps may appear")
     parser.add_argument("--strategy", help="without one, the gemm's small space is swept whole")
     parser.add_argument("--recordings", type=Path)
     parser.add_argument("--seed", type=int, default=1)
@@ -118,7 +122,7 @@ def main() -> None:
         "cache": args.cache,
     }
     goals = problem.near_optimum(args.recordings) if args.strategy else set()
-    watch = Watch(problem, goals, args.cap)
+    watch = Watch(problem, goals, args.cap, caps=args.caps)
     tune(watch, args.seed, arguments, **options)
 
     outcome = {"seconds": watch.seconds(), "configs": len(watch.tried), "reached": watch.reached()}

@@ -9,12 +9,15 @@ import json
 import math
 import os
 import shutil
+import signal
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +26,19 @@ from problems import GEMM, PROBLEMS, ROOT, SMALL_SPACE, Problem
 WARPFIT = Path(os.environ.get("WARPFIT_BUILD", ROOT / "build")) / "bin" / "warpfit"
 CACHES = ("XDG_CACHE_HOME", "XDG_DATA_HOME", "CUDA_CACHE_PATH", "CUPY_CACHE_DIR", "POCL_CACHE_DIR")
 CORES = len(os.sched_getaffinity(0))
+FIRST_BATCH = CORES + 2
 Run = dict[str, Any]
+
+
+def cold_environment(home: str) -> dict[str, str]:
+    return os.environ | {name: f"{home}/{name}" for name in CACHES}
 
 
 def run_cold(*command: object) -> tuple[Any, float]:
     """The JSON that a command prints when every cache and store is empty, and its wall time."""
     with tempfile.TemporaryDirectory() as home:
-        environment = os.environ | {name: f"{home}/{name}" for name in CACHES}
         started = time.perf_counter()
-        output = subprocess.check_output(list(map(str, command)), env=environment)
+        output = subprocess.check_output(list(map(str, command)), env=cold_environment(home))
         seconds = time.perf_counter() - started
         return json.loads(output), seconds
 
@@ -49,13 +56,17 @@ def run_peer(*options: object) -> Run:
     return report("Kernel Tuner", run)
 
 
-def run_warpfit(problem: Problem, keep: Path, *options: object) -> tuple[Run, list[Run]]:
+def tune_command(problem: Problem, *options: object) -> list[str]:
     size = ",".join(f"{axis}={extent}" for axis, extent in problem.size.items())
-    sweep, seconds = run_cold(WARPFIT, "tune", problem.folder, "--size", size, "--json", *options)
+    return list(map(str, (WARPFIT, "tune", problem.folder, "--size", size, "--json", *options)))
+
+
+def run_warpfit(problem: Problem, keep: Path, *options: object) -> Run:
+    sweep, seconds = run_cold(*tune_command(problem, *options))
     keep.write_text(json.dumps(sweep))
     result = sweep["results"][0]
     trials = sorted(result["trials"], key=lambda trial: trial["elapsed_s"])
-    run = {
+    return {
         "seconds": seconds,
         "configs": len(trials),
         "first_trial_s": trials[0]["elapsed_s"],
@@ -63,7 +74,6 @@ def run_warpfit(problem: Problem, keep: Path, *options: object) -> tuple[Run, li
         "compile_s_on_each_core": sum(trial["compile_ms"] for trial in trials) / 1000 / CORES,
         "best_us": result["best"]["time_us"],
     }
-    return run, trials
 
 
 def copy_of(problem: Problem, folder: Path, **changes: object) -> Problem:
@@ -74,7 +84,7 @@ def copy_of(problem: Problem, folder: Path, **changes: object) -> Problem:
 
 def exhaustive(args: argparse.Namespace) -> None:
     small = copy_of(GEMM, args.out / "small-gemm", defines=SMALL_SPACE)
-    ours = report("warpfit", run_warpfit(small, args.out / "exhaustive.json", "--exhaustive")[0])
+    ours = report("warpfit", run_warpfit(small, args.out / "exhaustive.json", "--exhaustive"))
     print(
         f"warpfit takes {ours['seconds'] / ours['compile_s_on_each_core']:.2f} times its compiles"
     )
@@ -87,25 +97,44 @@ def exhaustive(args: argparse.Namespace) -> None:
 def record(args: argparse.Namespace) -> None:
     name, store = args.problem, args.out / "recordings.db"
     keep = args.out / f"{name}-sweep.json"
-    report("warpfit", run_warpfit(PROBLEMS[name], keep, "--exhaustive", "--db", store)[0])
+    report("warpfit", run_warpfit(PROBLEMS[name], keep, "--exhaustive", "--db", store))
     cache = subprocess.check_output(
         [WARPFIT, "export", name, "--db", store, "--format", "kernel-tuner"]
     )
     (args.out / f"{name}.json.gz").write_bytes(gzip.compress(cache))
 
 
-def way_to_goal(problem: Problem, out: Path, seed: int, *options: object) -> Run:
-    """When a search first times a config that is within 3% of the optimum."""
+def stored_trials(store: Path) -> list[Run]:
+    """In the order of their storing. There are none until a sweep has made the store."""
+    query = "SELECT config, details FROM trials ORDER BY id"
+    try:
+        with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", uri=True)) as database:
+            rows = database.execute(query).fetchall()
+    except sqlite3.OperationalError:
+        return []
+    return [{"config": json.loads(config), **json.loads(details)} for config, details in rows]
+
+
+def way_to_goal(problem: Problem, out: Path, seed: int, store: Path) -> Run:
+    """Searches from cold caches until a config within 3% of the optimum has been timed."""
     goals = problem.near_optimum(out)
-    run, trials = run_warpfit(problem, out / "search.json", "--seed", seed, *options)
-    hits = (trial["elapsed_s"] for trial in trials if problem.key_of(trial["config"]) in goals)
-    reached_s = next(hits, math.inf)
-    configs = sum(trial["elapsed_s"] <= reached_s for trial in trials)
-    reached = {
-        "reached_s": reached_s,
-        "reached_configs": configs if reached_s < math.inf else math.inf,
-    }
-    return report("warpfit", {"seed": seed, **reached, **run})
+    earlier = len(stored_trials(store))
+
+    def hits(trials: list[Run]) -> list[float]:
+        return [each["elapsed_s"] for each in trials if problem.key_of(each["config"]) in goals]
+
+    command = tune_command(problem, "--seed", seed, "--db", store)
+    with (
+        tempfile.TemporaryDirectory() as home,
+        subprocess.Popen(command, env=cold_environment(home), stdout=subprocess.DEVNULL) as sweep,
+    ):
+        while sweep.poll() is None and not hits(stored_trials(store)[earlier:]):
+            time.sleep(0.05)
+        sweep.send_signal(signal.SIGINT)
+    trials = stored_trials(store)[earlier:]
+    reached_s = min(hits(trials), default=math.inf)
+    configs = sum(each["elapsed_s"] <= reached_s for each in trials) if hits(trials) else math.inf
+    return report("warpfit", {"seed": seed, "reached_s": reached_s, "reached_configs": configs})
 
 
 def peer_median(args: argparse.Namespace, seeds: range) -> tuple[float, bool]:
@@ -115,11 +144,12 @@ def peer_median(args: argparse.Namespace, seeds: range) -> tuple[float, bool]:
     reached: list[float] = []
 
     def try_seed(seed: int) -> None:
-        cap = sorted(reached)[majority - 1] if len(reached) >= majority else args.cap
-        run = run_peer(*options, "--cap", cap, "--seed", seed)
+        run = run_peer(*options, "--cap", args.cap, "--caps", caps, "--seed", seed)
         reached.extend([run["seconds"]] if run["reached"] else [])
+        if len(reached) >= majority:
+            Path(caps, str(sorted(reached)[majority - 1])).touch()
 
-    with ThreadPoolExecutor(args.peer_jobs) as pool:
+    with tempfile.TemporaryDirectory() as caps, ThreadPoolExecutor(args.peer_jobs) as pool:
         list(pool.map(try_seed, seeds))
     if len(reached) < majority:
         return args.cap, False
@@ -128,8 +158,11 @@ def peer_median(args: argparse.Namespace, seeds: range) -> tuple[float, bool]:
 
 def search(args: argparse.Namespace) -> None:
     seeds = range(1, args.seeds + 1)
-    budget = ["--budget", args.budget] if args.budget else []
-    runs = [way_to_goal(PROBLEMS[args.problem], args.out, seed, *budget) for seed in seeds]
+    with tempfile.TemporaryDirectory() as folder:
+        runs = [
+            way_to_goal(PROBLEMS[args.problem], args.out, seed, Path(folder, f"{seed}.db"))
+            for seed in seeds
+        ]
     ours, configs = (
         statistics.median(run[figure] for run in runs)
         for figure in ("reached_s", "reached_configs")
@@ -142,19 +175,20 @@ def search(args: argparse.Namespace) -> None:
 
 
 def edited(args: argparse.Namespace) -> None:
-    """Each seed searches once, adds a comment to the source, and tries one batch of configs."""
+    """Each seed searches, adds a comment to the source, and searches again with the same store."""
     counts = []
     for seed in range(1, args.seeds + 1):
         with tempfile.TemporaryDirectory() as folder:
             problem = copy_of(PROBLEMS[args.problem], Path(folder) / "kernel")
-            store = ("--db", Path(folder) / "store.db")
-            way_to_goal(problem, args.out, seed, *store)
+            store = Path(folder) / "store.db"
+            way_to_goal(problem, args.out, seed, store)
             with (problem.folder / problem.spec["sources"]["cuda"]).open("a") as source:
                 source.write("// An edit that keeps the ranking.\n")
-            again = way_to_goal(problem, args.out, seed, *store, "--budget", CORES)
-            counts.append(again["reached_configs"])
-    hits = sum(count <= CORES for count in counts)
-    print(f"After the edit, {hits} of {len(counts)} searches come within 3% in {CORES} configs")
+            counts.append(way_to_goal(problem, args.out, seed, store)["reached_configs"])
+    hits = sum(count <= FIRST_BATCH for count in counts)
+    print(
+        f"After the edit, {hits} of {len(counts)} searches come within 3% in {FIRST_BATCH} configs"
+    )
 
 
 def main() -> None:
@@ -174,7 +208,6 @@ def main() -> None:
         command.add_argument("problem", choices=PROBLEMS)
         command.set_defaults(run=run)
     command.add_argument("strategy", help="Kernel Tuner's; choose_strategy.py finds the best")
-    command.add_argument("--budget", type=int, help="end warpfit's searches at this many configs")
     command.add_argument("--peer-jobs", type=int, default=1, help="Kernel Tuner's runs at once")
 
     args = parser.parse_args()
