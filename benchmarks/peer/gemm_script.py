@@ -1,6 +1,6 @@
 """An ordinary script for Kernel Tuner, which sweeps kernels/gemm; one_import.py runs it.
 
-Usage: gemm_script.py cuda|opencl ORDER MAX_CONFIGS
+Usage: gemm_script.py cuda|opencl ORDER
 """
 
 import json
@@ -11,7 +11,7 @@ import numpy as np
 from kernel_tuner import tune_kernel  # type: ignore[import-not-found]
 from problems import GEMM, SMALL_SPACE
 
-backend, order, max_configs = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+backend, order = sys.argv[1], int(sys.argv[2])
 a, b = np.random.default_rng(1).uniform(-1, 1, (2, order, order)).astype(np.float32)
 answer = [a @ b] + 5 * [None]
 
@@ -21,7 +21,7 @@ results, env = tune_kernel(
     (GEMM.folder / GEMM.spec["sources"][backend]).read_text(),
     (order, order),
     [np.zeros_like(a), a, b, *3 * [np.int32(order)]],
-    SMALL_SPACE,
+    SMALL_SPACE | {"BY": [16]},
     block_size_names=["BX", "BY"],
     grid_div_x=["BX", "TN"],
     grid_div_y=["BY", "TM"],
@@ -30,7 +30,6 @@ results, env = tune_kernel(
     atol=GEMM.spec["arguments"][0]["tolerance"]["absolute"],
     lang="cupy" if backend == "cuda" else backend,
     compiler_options=["--std=c++17"] if backend == "cuda" else [],
-    strategy_options={"max_fevals": max_configs},
     quiet=True,
 )
 seconds = time.perf_counter() - started

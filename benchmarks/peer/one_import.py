@@ -16,7 +16,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", choices=["cuda", "opencl"], default="cuda")
     parser.add_argument("--order", type=int, default=ORDER, help="of the matrices")
-    parser.add_argument("--configs", type=int, default=288, help="stop after this many")
     args = parser.parse_args()
 
     folder = Path(__file__).resolve().parent
@@ -25,7 +24,7 @@ def main() -> None:
     )
     changed = script.replace("from kernel_tuner import", "from warpfit.kernel_tuner import")
     (theirs, their_process_s), (ours, our_process_s) = (
-        run_cold(sys.executable, "-c", text, args.backend, args.order, args.configs)
+        run_cold(sys.executable, "-c", text, args.backend, args.order)
         for text in (script, changed)
     )
     outcome = {

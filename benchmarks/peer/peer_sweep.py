@@ -58,7 +58,7 @@ def kernel_of(problem: Problem) -> dict[str, Any]:
         "kernel_name": spec["entry"],
         "kernel_source": (problem.folder / spec["sources"]["cuda"]).read_text(),
         "problem_size": tuple(problem.size[axis] for axis, *_ in grid),
-        "block_size_names": list(spec["block"]),
+        "block_size_names": [*spec["block"], "block_size_z"],
         **{f"grid_div_{axis}": divisors for axis, (_, *divisors) in zip("xyz", grid, strict=False)},
         "lang": "cupy",
         "compiler_options": ["--std=c++17"],
