@@ -70,14 +70,18 @@ std::string_view BoundVariant::plan_for(const wire::Shape& shape) {
     return plan_.mismatch == ptx::Mismatch::none ? "" : ptx::describe(plan_.mismatch);
 }
 
+void BoundVariant::adopt(const wire::Shape& shape) {
+    try {
+        shape_refusal_ = plan_for(shape);
+        planned_shape_ = shape;
+    } catch (const std::runtime_error& error) {
+        give_up(std::string("the variant did not load: ") + error.what());
+    }
+}
+
 std::string_view BoundVariant::refusal_of(const KernelLaunch& launch) {
     if (failure_.empty() && planned_shape_ != launch.shape) {
-        try {
-            shape_refusal_ = plan_for(launch.shape);
-            planned_shape_ = launch.shape;
-        } catch (const std::runtime_error& error) {
-            give_up(std::string("the variant did not load: ") + error.what());
-        }
+        adopt(launch.shape);
     }
     if (!failure_.empty() || !shape_refusal_.empty()) {
         return failure_.empty() ? shape_refusal_ : failure_;

@@ -35,6 +35,7 @@ public:
     void give_up(std::string reason) { failure_ = std::move(reason); }
 
 private:
+    [[gnu::cold, gnu::noinline]] void adopt(const wire::Shape& shape);
     std::string_view plan_for(const wire::Shape& shape);
     void load();
     std::string_view fit_to(const wire::Shape& shape);

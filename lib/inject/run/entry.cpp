@@ -28,7 +28,7 @@ thread_local Thread this_thread;
 /// launch.
 pthread_key_t kernels_key;
 
-void stop(const std::exception& error) {
+[[gnu::cold, gnu::noinline]] void stop(const std::exception& error) {
     substituter = nullptr;
     if (is_set(report_variable) || is_set(verify_variable)) {
         std::fprintf(stderr, "warpfit: no further launch is replaced: %s\n", error.what());
@@ -45,7 +45,7 @@ void finish() {
     }
 }
 
-bool start() {
+[[gnu::cold, gnu::noinline]] bool start() {
     try {
         const std::string file = environment_variable(substitutes_variable);
         std::vector<Substitute> substitutes;
@@ -67,9 +67,18 @@ bool start() {
     return true;
 }
 
+[[gnu::cold, gnu::noinline]] KnownKernels* new_kernels(Substituter& running) {
+    auto* const kernels = new KnownKernels(running.process());
+    pthread_setspecific(kernels_key, kernels);
+    return kernels;
+}
+
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] int warpfit_driver_call(const DriverCall& call) {
+// Between two launches, the driver's own code pushes this library's out of the processor's caches.
+// So all that a usual launch needs is inlined here, in few lines of memory, and the rest is `cold`.
+extern "C" [[gnu::visibility("default"), gnu::flatten]] int warpfit_driver_call(
+    const DriverCall& call) {
     [[maybe_unused]] static const bool started = start();
     Substituter* const running = substituter;
     Thread& thread = this_thread;
@@ -80,8 +89,7 @@ extern "C" [[gnu::visibility("default")]] int warpfit_driver_call(const DriverCa
     thread.is_inside = true;
     try {
         if (thread.kernels == nullptr) {
-            thread.kernels = new KnownKernels(running->process());
-            pthread_setspecific(kernels_key, thread.kernels);
+            thread.kernels = new_kernels(*running);
         }
         running->handle(call, *thread.kernels, result);
     } catch (const std::exception& error) {

@@ -36,8 +36,18 @@ DeviceClass current_device_class() {
 }  // namespace
 
 KnownKernels::Kernel& KnownKernels::kernel_of(CUfunction handle) {
+    auto& recent = recent_[reinterpret_cast<std::uintptr_t>(handle) * 0x9e3779b97f4a7c15 >> 58];
+    if (recent.first != handle || recent.second == nullptr ||
+        process_.code_changes != code_changes_) {
+        recent = {handle, &look_up(handle)};
+    }
+    return *recent.second;
+}
+
+KnownKernels::Kernel& KnownKernels::look_up(CUfunction handle) {
     if (const std::uint64_t changes = process_.code_changes; changes != code_changes_) {
         code_changes_ = changes;
+        recent_ = {};
         kernels_.clear();
     }
     if (const auto known = kernels_.find(handle); known != kernels_.end()) {
@@ -48,8 +58,9 @@ KnownKernels::Kernel& KnownKernels::kernel_of(CUfunction handle) {
     return kernels_.emplace(handle, std::move(kernel)).first->second;
 }
 
-KnownKernels::InContext KnownKernels::bind(CUfunction handle, const std::string& symbol,
-                                           std::uint64_t context) {
+KnownKernels::InContext& KnownKernels::bind(CUfunction handle, Kernel& kernel,
+                                            std::uint64_t context) {
+    const std::string& symbol = kernel.symbol;
     InContext bound{.context = context, .why_none = "it was tuned only on other kinds of GPU"};
     try {
         const DeviceClass device = current_device_class();
@@ -68,7 +79,7 @@ KnownKernels::InContext KnownKernels::bind(CUfunction handle, const std::string&
     } catch (const std::runtime_error& error) {
         bound.why_none = error.what();
     }
-    return bound;
+    return kernel.contexts.emplace_back(std::move(bound));
 }
 
 Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacle) {
@@ -81,13 +92,11 @@ Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacl
     if (context_id_(nullptr, &context) != CUDA_SUCCESS) {
         return {kernel.symbol, nullptr, "the thread has no context"};
     }
-    auto bound = std::ranges::find(kernel.contexts, context, &InContext::context);
-    if (bound == kernel.contexts.end()) {
-        kernel.contexts.push_back(bind(launch.handle, kernel.symbol, context));
-        bound = kernel.contexts.end() - 1;
-    }
-    std::string_view reason = bound->why_none;
-    for (BoundVariant& variant : bound->variants) {
+    const auto known = std::ranges::find(kernel.contexts, context, &InContext::context);
+    InContext& bound =
+        known != kernel.contexts.end() ? *known : bind(launch.handle, kernel, context);
+    std::string_view reason = bound.why_none;
+    for (BoundVariant& variant : bound.variants) {
         if (reason = variant.refusal_of(launch); reason.empty()) {
             return {kernel.symbol, &variant};
         }

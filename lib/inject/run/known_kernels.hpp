@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -37,12 +38,16 @@ private:
     };
 
     Kernel& kernel_of(CUfunction handle);
-    InContext bind(CUfunction handle, const std::string& symbol, std::uint64_t context);
+    [[gnu::cold, gnu::noinline]] Kernel& look_up(CUfunction handle);
+    [[gnu::cold, gnu::noinline]] InContext& bind(CUfunction handle, Kernel& kernel,
+                                                 std::uint64_t context);
 
     Process& process_;
     PFN_cuCtxGetId_v12000 context_id_ = driver().cuCtxGetId.pointer;
     std::uint64_t code_changes_ = 0;
     std::unordered_map<CUfunction, Kernel> kernels_;
+    /// Some of `kernels_`, each in the place that its handle hashes to.
+    std::array<std::pair<CUfunction, Kernel*>, 64> recent_{};
 };
 
 }  // namespace warpfit::inject

@@ -22,6 +22,10 @@ bool ends_capture(int result) {
            result != CUDA_ERROR_INVALID_VALUE && result != CUDA_ERROR_INVALID_HANDLE;
 }
 
+bool is_launch(const DriverCall& call) {
+    return call.kind == CallKind::launch || call.kind == CallKind::launch_extended;
+}
+
 }  // namespace
 
 Substituter::Substituter(std::vector<Substitute> substitutes)
@@ -39,6 +43,17 @@ Substituter::Substituter(std::vector<Substitute> substitutes)
     }
 }
 
+/// A variant's launch that fails has done nothing, and the program must get the original's own
+/// error.
+void Substituter::launch_original(const DriverCall& call, Choice& choice, int& result) {
+    const int refusal = std::exchange(result, call.forward());
+    if (result == CUDA_SUCCESS) {
+        choice.variant->give_up("the driver refused the variant: " +
+                                cuda::explain(static_cast<CUresult>(refusal)));
+    }
+    choice = {choice.symbol, nullptr, "the driver refused the variant's launch"};
+}
+
 void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
                          std::optional<int>& result) {
     const auto [launch, obstacle] = read_launch(call);
@@ -53,14 +68,8 @@ void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
     if (choice.variant != nullptr) {
         result = launch_instead(call, choice.variant->replacement());
     }
-    // A launch that fails has done nothing, and the program must get the original's own error.
     if (choice.variant != nullptr && *result != CUDA_SUCCESS) {
-        const int refusal = std::exchange(*result, call.forward());
-        if (*result == CUDA_SUCCESS) {
-            choice.variant->give_up("the driver refused the variant: " +
-                                    cuda::explain(static_cast<CUresult>(refusal)));
-        }
-        choice = {choice.symbol, nullptr, "the driver refused the variant's launch"};
+        launch_original(call, choice, *result);
     }
     if (tally_) {
         tally_->add(choice, Tally::Counted::launch);
@@ -127,7 +136,7 @@ void Substituter::after_success(const DriverCall& call, KnownKernels& kernels) {
 
 void Substituter::dispatch(const DriverCall& call, KnownKernels& kernels,
                            std::optional<int>& result) {
-    if (call.kind == CallKind::launch || call.kind == CallKind::launch_extended) {
+    if (is_launch(call)) {
         launch(call, kernels, result);
         return;
     }
@@ -146,6 +155,15 @@ void Substituter::dispatch(const DriverCall& call, KnownKernels& kernels,
 
 void Substituter::handle(const DriverCall& call, KnownKernels& kernels,
                          std::optional<int>& result) {
+    if (is_launch(call) && !verifier_) {
+        launch(call, kernels, result);
+    } else {
+        handle_unusual(call, kernels, result);
+    }
+}
+
+void Substituter::handle_unusual(const DriverCall& call, KnownKernels& kernels,
+                                 std::optional<int>& result) {
     if (!verifier_) {
         dispatch(call, kernels, result);
         return;

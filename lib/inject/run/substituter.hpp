@@ -25,11 +25,15 @@ public:
     void finish();
 
 private:
-    void dispatch(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
     void launch(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
+    [[gnu::cold, gnu::noinline]] void handle_unusual(const DriverCall& call, KnownKernels& kernels,
+                                                     std::optional<int>& result);
+    void dispatch(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
+    [[gnu::cold, gnu::noinline]] static void launch_original(const DriverCall& call, Choice& choice,
+                                                             int& result);
     void before(const DriverCall& call);
     void after_success(const DriverCall& call, KnownKernels& kernels);
-    void save_findings();
+    [[gnu::cold, gnu::noinline]] void save_findings();
 
     Process process_;
     std::optional<Tally> tally_;

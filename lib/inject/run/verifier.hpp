@@ -22,7 +22,9 @@ public:
 
     /// For a launch that has a variant. If the variant may not make it, `choice` loses the variant.
     /// If the launch was checked, it has been made with the original, and this is its CUresult.
-    std::optional<int> screen(const DriverCall& call, const KernelLaunch& launch, Choice& choice);
+    [[gnu::cold, gnu::noinline]] std::optional<int> screen(const DriverCall& call,
+                                                           const KernelLaunch& launch,
+                                                           Choice& choice);
 
     /// Writes the RunFindings of each substitute to a file of the folder.
     void save(const std::string& folder);
