@@ -24,8 +24,7 @@ def main() -> None:
     )
     changed = script.replace("from kernel_tuner import", "from warpfit.kernel_tuner import")
     (theirs, their_process_s), (ours, our_process_s) = (
-        run_cold(sys.executable, "-c", text, args.backend, args.order)
-        for text in (script, changed)
+        run_cold(sys.executable, "-c", text, args.backend, args.order) for text in (script, changed)
     )
     outcome = {
         "configs": [len(theirs["times"]), len(ours["times"])],
