@@ -59,7 +59,7 @@ class Program:
         under_run = [self.warpfit, "run", "--", *command]
         runs = [(self.observe(command), self.observe(under_run)) for _ in range(pairs)]
         steady = set.intersection(*(lines for (_, _, lines), _ in runs))
-        steady -= set(filter(TELLS_A_TIME.search, steady))
+        steady = {line for line in steady if not TELLS_A_TIME.search(line)}
         for (_, status, _), (_, new_status, new_lines) in runs:
             missing = steady - new_lines
             if missing or new_status != status:
