@@ -42,4 +42,13 @@ void add_facts(Trial& trial, const DeviceInfo& device, const Build& build) {
     }
 }
 
+std::optional<Launch> launch_by_formulas(const Spec& spec, const Size& size, const Config& config,
+                                         const DeviceFacts& facts) {
+    try {
+        return spec.rules.launch(spec.rules.bind(size, config, facts));
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
 }  // namespace warpfit

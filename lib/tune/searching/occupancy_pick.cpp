@@ -3,6 +3,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "tune/running/trial_facts.hpp"
+
 namespace warpfit {
 namespace {
 
@@ -17,12 +19,8 @@ double log_distance(std::int64_t a, std::int64_t b) {
 std::optional<Config> occupancy_pick(const Spec& spec, const Space& space, const Size& size,
                                      const DeviceFacts& facts, int suggested_block) {
     const auto block_of = [&](const Config& config) -> std::optional<Dim3> {
-        try {
-            const Dim3 block = spec.rules.launch(spec.rules.bind(size, config, facts)).block;
-            return block.volume() > 0 ? std::optional(block) : std::nullopt;
-        } catch (const InputError&) {
-            return std::nullopt;
-        }
+        const auto launch = launch_by_formulas(spec, size, config, facts);
+        return launch && launch->block.volume() > 0 ? std::optional(launch->block) : std::nullopt;
     };
     const auto usual = block_of(spec.default_config);
     if (suggested_block <= 0 || !usual) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tune/running/trial_facts.hpp"
+
 namespace warpfit {
 
 Outliner outliner_of(const Spec& spec, const Space& space, const Size& size,
@@ -11,18 +13,13 @@ Outliner outliner_of(const Spec& spec, const Space& space, const Size& size,
     }
     return [&spec, space, size,
             facts = facts_of(device)](const Point& point) -> std::optional<LaunchOutline> {
-        try {
-            const Launch launch =
-                spec.rules.launch(spec.rules.bind(size, space.config(point), facts));
-            const auto threads = static_cast<double>(launch.block.volume());
-            const auto blocks = static_cast<double>(launch.grid.volume());
-            if (threads <= 0 || blocks <= 0) {
-                return std::nullopt;
-            }
-            return LaunchOutline{threads, blocks / std::max(1, facts.sm_count)};
-        } catch (const InputError&) {
+        const auto launch = launch_by_formulas(spec, size, space.config(point), facts);
+        if (!launch || launch->block.volume() <= 0 || launch->grid.volume() <= 0) {
             return std::nullopt;
         }
+        return LaunchOutline{
+            static_cast<double>(launch->block.volume()),
+            static_cast<double>(launch->grid.volume()) / std::max(1, facts.sm_count)};
     };
 }
 
