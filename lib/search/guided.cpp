@@ -101,13 +101,19 @@ private:
                    rules.boldness(point) + overuse(point) / 20;
         };
         std::optional<Point> best;
-        for (auto choices = untried_.draw(bold_choices, random_); !choices.empty();
-             choices = untried_.neighbours(*best, random_)) {
-            const Point& chosen = *std::ranges::min_element(choices, {}, cost);
-            if (best && cost(chosen) >= cost(*best)) {
-                break;
+        double least = HUGE_VAL;
+        const auto improves = [&](const std::vector<Point>& choices) {
+            const double before = least;
+            for (const Point& choice : choices) {
+                if (const double each = cost(choice); each < least) {
+                    best = choice;
+                    least = each;
+                }
             }
-            best = chosen;
+            return least < before;
+        };
+        for (auto choices = untried_.draw(bold_choices, random_); improves(choices);) {
+            choices = untried_.neighbours(best.value(), random_);
         }
         return best;
     }
