@@ -45,7 +45,6 @@ def main() -> None:
             (measure([], program), measure([warpfit, "run", "--"], program))
             for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 15)
         ]
-    print(*pairs, sep="\n", file=sys.stderr)
     pace_ns = statistics.median(plain[3] for plain, _ in pairs)
     pairs = [(at_one_pace(plain, pace_ns), at_one_pace(under, pace_ns)) for plain, under in pairs]
     print("| | As it is | Added by run: median | Least | Most |")
