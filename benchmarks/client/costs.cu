@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstdio>
 #include <thread>
 
@@ -42,7 +43,8 @@ void plan_or_throw(const warpfit::Kernel& kernel, long long size) {
     }
 }
 
-void compare_with_occupancy_api(const warpfit::Kernel& kernel) {
+/// Returns the API's nanoseconds.
+double compare_with_occupancy_api(const warpfit::Kernel& kernel) {
     std::vector<double> api, one_size, many_sizes;
     for (int round = 0; round < 21; ++round) {
         api.push_back(nanoseconds_each(10'000, [](long) {
@@ -58,6 +60,7 @@ void compare_with_occupancy_api(const warpfit::Kernel& kernel) {
                 median(api) / median(one_size));
     std::printf("plan(), 128 sizes in turn           %7.1f ns, %.0fx faster\n", median(many_sizes),
                 median(api) / median(many_sizes));
+    return median(api);
 }
 
 double plans_per_second(const warpfit::Kernel& kernel, unsigned count) {
@@ -84,17 +87,28 @@ void scale_with_threads(const warpfit::Kernel& kernel) {
     }
 }
 
-void ask_for_new_sizes(const warpfit::Kernel& kernel) {
+void ask_for_new_sizes(const warpfit::Kernel& kernel, double api_ns) {
     const auto peak_kib = [] {
         rusage usage{};
         getrusage(RUSAGE_SELF, &usage);
         return usage.ru_maxrss;
     };
+    constexpr long count = 4'000'000;
+    // Steps of the golden ratio scatter them evenly over the decades from 1e6 to 1e10.
+    std::vector<long long> scattered(count);
+    for (long turn = 0; turn < count; ++turn) {
+        scattered[turn] = std::llround(std::pow(10, 6 + 4 * std::fmod(turn * 0.6180339887, 1)));
+    }
     const long before = peak_kib();
-    const double each =
-        nanoseconds_each(4'000'000, [&](long turn) { plan_or_throw(kernel, 100'000 + turn); });
-    std::printf("plan(), 4,000,000 new sizes         %7.1f ns, peak memory up %ld KiB\n", each,
-                peak_kib() - before);
+    const double growing_ns =
+        nanoseconds_each(count, [&](long turn) { plan_or_throw(kernel, 100'000 + turn); });
+    const double scattered_ns =
+        nanoseconds_each(count, [&](long turn) { plan_or_throw(kernel, scattered[turn]); });
+    std::printf("plan(), new sizes that grow by one  %7.1f ns, %.2f of the API\n", growing_ns,
+                growing_ns / api_ns);
+    std::printf("plan(), new sizes over four decades %7.1f ns, %.2f of the API\n", scattered_ns,
+                scattered_ns / api_ns);
+    std::printf("peak memory, after %ld of each  up %ld KiB\n", count, peak_kib() - before);
 }
 
 /// Short batches into an empty queue, in rotating order, so that only the host's work is timed.
@@ -146,9 +160,9 @@ int main() {
         warpfit::KernelOptions options;
         options.defines = {{"VEC", VEC}};
         const warpfit::Kernel kernel = client.kernel("triad", {"n"}, options);
-        compare_with_occupancy_api(kernel);
+        const double api_ns = compare_with_occupancy_api(kernel);
         scale_with_threads(kernel);
-        ask_for_new_sizes(kernel);
+        ask_for_new_sizes(kernel, api_ns);
         compare_with_raw_launches(kernel);
         return 0;
     } catch (const std::exception& error) {

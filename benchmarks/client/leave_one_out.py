@@ -31,14 +31,17 @@ SIZES = {
     "transpose": [f"rows={n},columns={n}" for n in SIDES],
     "triad": ELEMENTS,
 }
-# The selection was designed without these kernels, and without these sizes of gemm.
+# The selection was designed without these kernels, and without these sizes of gemm. The sizes of
+# product and wave are prime and round in turn, so each is served from sizes of the other kind.
 PRIME_SIZES = {
     "convolution": [f"nx={n},ny={n}" for n in (307, 601, 1201, 2399, 4801)],
     "gemm": [f"m={n},n={n},k={n}" for n in (457, 727, 1151, 1823, 2897)],
     "imager": [f"side={n},count=512" for n in (79, 157, 311, 619, 1237)],
+    "product": [f"n={n}" for n in (257, 512, 1031, 2048, 3001)],
     "reduction": [f"n={n}" for n in (300_007, 1_200_007, 4_800_007, 19_200_007, 76_800_001)],
+    "wave": [f"nx={n},ny={n},nz={n}" for n in (61, 96, 151, 240, 383)],
 }
-FOLDERS = {"convolution": ROOT / "benchmarks/peer/kernels/convolution"}
+FOLDERS = {folder.name: folder for folder in ROOT.glob("benchmarks/*/kernels/*")}
 
 
 def warpfit(options: argparse.Namespace, *words: object) -> Any:
@@ -108,7 +111,7 @@ def main() -> None:
         action="store_const",
         const=PRIME_SIZES,
         default=SIZES,
-        help="use prime sizes, which the selection was not designed on",
+        help="use kernels and sizes, mostly prime, that the selection was not designed on",
     )
     parser.add_argument("--program", default=str(ROOT / "build/bin/warpfit"))
     parser.add_argument("--device")

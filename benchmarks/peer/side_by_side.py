@@ -106,13 +106,16 @@ def record(args: argparse.Namespace) -> None:
 
 def stored_trials(store: Path) -> list[Run]:
     """In the order of their storing. There are none until a sweep has made the store."""
-    query = "SELECT config, details FROM trials ORDER BY id"
+    query = "SELECT config, status, details FROM trials ORDER BY id"
     try:
         with closing(sqlite3.connect(f"{store.as_uri()}?mode=ro", uri=True)) as database:
             rows = database.execute(query).fetchall()
     except sqlite3.OperationalError:
         return []
-    return [{"config": json.loads(config), **json.loads(details)} for config, details in rows]
+    return [
+        json.loads(details) | {"config": json.loads(config), "status": status}
+        for config, status, details in rows
+    ]
 
 
 def way_to_goal(problem: Problem, out: Path, seed: int, store: Path) -> Run:
@@ -121,7 +124,11 @@ def way_to_goal(problem: Problem, out: Path, seed: int, store: Path) -> Run:
     earlier = len(stored_trials(store))
 
     def hits(trials: list[Run]) -> list[float]:
-        return [each["elapsed_s"] for each in trials if problem.key_of(each["config"]) in goals]
+        return [
+            each["elapsed_s"]
+            for each in trials
+            if each["status"] == "ok" and problem.key_of(each["config"]) in goals
+        ]
 
     command = tune_command(problem, "--seed", seed, "--db", store)
     with (
@@ -130,6 +137,8 @@ def way_to_goal(problem: Problem, out: Path, seed: int, store: Path) -> Run:
     ):
         while sweep.poll() is None and not hits(stored_trials(store)[earlier:]):
             time.sleep(0.05)
+        if sweep.returncode:
+            raise subprocess.CalledProcessError(sweep.returncode, command)
         sweep.send_signal(signal.SIGINT)
     trials = stored_trials(store)[earlier:]
     reached_s = min(hits(trials), default=math.inf)
@@ -142,10 +151,13 @@ def peer_median(args: argparse.Namespace, seeds: range) -> tuple[float, bool]:
     majority = len(seeds) // 2 + 1
     options = (args.problem, "--strategy", args.strategy, "--recordings", args.out)
     reached: list[float] = []
+    missed: list[float] = []
 
     def try_seed(seed: int) -> None:
+        if len(missed) >= majority:
+            return
         run = run_peer(*options, "--cap", args.cap, "--caps", caps, "--seed", seed)
-        reached.extend([run["seconds"]] if run["reached"] else [])
+        (reached if run["reached"] else missed).append(run["seconds"])
         if len(reached) >= majority:
             Path(caps, str(sorted(reached)[majority - 1])).touch()
 

@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_DATA_HOME", "WARPFIT_LOCK_DIR")
-TELLS_A_TIME = re.compile("time|elapsed", re.IGNORECASE)
+DURATION = re.compile(r"[\d.]+ ?\(?([mun]?s|seconds)\b")
 
 
 @dataclass
@@ -44,22 +44,21 @@ class Program:
         return done
 
     def observe(self, command: list[str]) -> tuple[float, int, set[str]]:
-        """One run's GPU time, status and lines of output."""
+        """One run's GPU time, status and lines of output, without their durations."""
         done = self.call("profile", "--json", "--", *command)
         if not done.stdout:
             raise RuntimeError(done.stderr.splitlines()[-1])
         gpu_us = json.loads(done.stdout)["gpu_time_us"]
-        return gpu_us, done.returncode, set(done.stderr.splitlines())
+        return gpu_us, done.returncode, set(DURATION.sub("", done.stderr).splitlines())
 
     def gain_under_run(self, command: list[str], pairs: int) -> float:
         """Measured anew, since the runs by which `optimize` chose would flatter its choice.
 
-        Lines that every run of the original prints must be printed again, unless they tell a time.
+        Lines that every run of the original prints must be printed again.
         """
         under_run = [self.warpfit, "run", "--", *command]
         runs = [(self.observe(command), self.observe(under_run)) for _ in range(pairs)]
         steady = set.intersection(*(lines for (_, _, lines), _ in runs))
-        steady = {line for line in steady if not TELLS_A_TIME.search(line)}
         for (_, status, _), (_, new_status, new_lines) in runs:
             missing = steady - new_lines
             if missing or new_status != status:

@@ -17,6 +17,17 @@ inline double size_coordinate(std::int64_t extent) noexcept {
     return std::log2(static_cast<double>(extent));
 }
 
+/// A shorter axis is more likely a radius or a number of channels than something that is tiled.
+constexpr std::int64_t shortest_tiled_axis = 8;
+
+/// Rows of a ragged length are not aligned for vector loads, so other configs may win. A size is
+/// ragged if one of its extents is.
+constexpr bool is_ragged_extent(std::int64_t extent) noexcept {
+    return extent >= shortest_tiled_axis && extent % 4 != 0;
+}
+/// A forecast adds this between a size that is ragged and one that is not.
+constexpr double ragged_squared_distance = 1;
+
 inline double squared_distance(std::span<const double> a, std::span<const double> b) noexcept {
     double sum = 0;
     for (std::size_t axis = 0; axis < a.size(); ++axis) {

@@ -67,6 +67,8 @@ struct Trial {
     bool tied = false;       ///< Those rounds could not tell it from the winner.
     bool contended = false;  ///< Another process was using the device.
     AwkwardCheck awkward = AwkwardCheck::not_run;
+    /// Its time at other sizes, such as the awkward one, from a few runs at each.
+    std::map<Size, double> probes_us;
 
     Launch launch;
     KernelResources resources;

@@ -118,12 +118,18 @@ void to_json(Json& json, const Trial& value) {
     if (value.timeout_s > 0) {
         WRITE(timeout_s)
     }
+    for (const auto& [size, time_us] : value.probes_us) {
+        json["probes"].push_back({{"size", size}, {"time_us", time_us}});
+    }
 }
 
 void from_json(const Json& json, Trial& value) {
     json.get_to(value.timing);
     TRIAL(READ)
     READ(timeout_s)
+    for (const Json& probe : json.value("probes", Json::array())) {
+        value.probes_us[probe.at("size").get<Size>()] = probe.at("time_us");
+    }
     value.status = parse_trial_status(json.at("status").get<std::string>());
     value.awkward = parse_awkward_check(json.value("awkward_size", "not_run"));
 }

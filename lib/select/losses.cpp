@@ -34,20 +34,53 @@ double shortfall_of(double blocks, const BlockFit& fit) noexcept {
     return std::log(static_cast<float>(squared * squared * rounded_waves)) / 4;
 }
 
-SizeLosses::SizeLosses(const TunedSize& size,
+SizeLosses::SizeLosses(std::span<const Standing> standings,
                        const std::function<std::optional<double>(int)>& shortfall) {
     const auto time_of = [](const Standing& of) { return std::max(of.time_us, 1e-6); };
-    const double winner_us = size.standings.empty() ? 0 : time_of(size.standings.front());
+    const double winner_us = standings.empty() ? 0 : time_of(standings.front());
     sensitivity_ = full_sensitivity * winner_us / (winner_us + half_sensitive_us);
-    for (const Standing& standing : size.standings) {
+    for (const Standing& standing : standings) {
         if (const std::optional<double> short_by = shortfall(standing.config)) {
-            const double least = &standing == size.standings.data() ? 0 : least_loss;
+            const double least = &standing == standings.data() ? 0 : least_loss;
             const double loss = std::max(least, std::log(time_of(standing) / winner_us));
             ranking_.push_back({standing.config, loss - sensitivity_ * *short_by});
         }
     }
+    rank();
+}
+
+SizeLosses SizeLosses::corrected_by(const SizeLosses& probe, double noise) const {
+    std::vector<double> changes;
+    for (const Loss& loss : ranking_) {
+        if (const Loss* probed = probe.find(loss.config)) {
+            changes.push_back(probed->own - loss.own);
+        }
+    }
+    SizeLosses corrected = *this;
+    if (changes.empty()) {
+        return corrected;
+    }
+    std::ranges::sort(changes);
+    const double median = (changes[changes.size() / 2] + changes[(changes.size() - 1) / 2]) / 2;
+    for (Loss& loss : corrected.ranking_) {
+        if (const Loss* probed = probe.find(loss.config)) {
+            const double change = probed->own - loss.own - median;
+            loss.own += change - std::clamp(change, -noise, noise);
+        }
+    }
+    corrected.rank();
+    corrected.sensitivity_ = probe.sensitivity_;
+    // Losses count from the best config, which may now be another.
+    const double shift = ranking_.front().own - corrected.ranking_.front().own;
+    for (Loss& loss : corrected.ranking_) {
+        loss.own += shift;
+    }
+    return corrected;
+}
+
+void SizeLosses::rank() {
     std::ranges::stable_sort(ranking_, {}, &Loss::own);
-    places_.resize(std::bit_ceil(4 * ranking_.size()), -1);
+    places_.assign(std::bit_ceil(4 * ranking_.size()), -1);
     for (std::int32_t place = 0; const Loss& loss : ranking_) {
         places_[slot_of(loss.config)] = place++;
     }

@@ -26,7 +26,7 @@ struct BlockFit {
 /// At least 0.
 double shortfall_of(double blocks, const BlockFit& fit) noexcept;
 
-/// The own loss of each config that may serve other sizes, at one tuned size.
+/// The own loss of each config that may serve other sizes, at one tuned or probed size.
 class SizeLosses {
 public:
     struct Loss {
@@ -35,7 +35,13 @@ public:
     };
 
     /// `shortfall` gives that of a config at this size, or nothing to leave the config out.
-    SizeLosses(const TunedSize& size, const std::function<std::optional<double>(int)>& shortfall);
+    /// The first of `standings` counts as the winner.
+    SizeLosses(std::span<const Standing> standings,
+               const std::function<std::optional<double>(int)>& shortfall);
+
+    /// The losses at a probe of this size. A config's moves by what it gains or loses there on the
+    /// median config, less `noise`; that of one which was not probed stays.
+    SizeLosses corrected_by(const SizeLosses& probe, double noise) const;
 
     /// The least loss first.
     std::span<const Loss> ranking() const noexcept { return ranking_; }
@@ -44,6 +50,7 @@ public:
     double sensitivity() const noexcept { return sensitivity_; }
 
 private:
+    void rank();
     std::size_t slot_of(int config) const noexcept;
 
     std::vector<Loss> ranking_;

@@ -14,28 +14,50 @@ namespace warpfit {
 constexpr std::size_t max_plan_axes = 16;
 using ExtentSpan = std::span<const std::int64_t>;
 
-/// The tuned sizes of one device as points. Only the constructor allocates.
+/// All that a forecast sees of a size, so that one forecast holds for many.
+class RoundedSize {
+public:
+    explicit RoundedSize(ExtentSpan exact) noexcept;
+
+    /// Each is rounded up to seven significant bits, which adds less than 1.6%.
+    ExtentSpan extents() const noexcept { return {extents_.data(), axes_}; }
+    bool is_ragged() const noexcept { return is_ragged_; }
+
+private:
+    std::array<std::int64_t, max_plan_axes> extents_;
+    std::size_t axes_;
+    bool is_ragged_;
+};
+
+/// The sizes at which one device was timed, as points: first the tuned sizes, then their probes,
+/// both in their order. Only the constructor allocates.
 class SizeMap {
 public:
-    using Point = std::array<double, max_plan_axes>;
+    struct Point {
+        std::array<double, max_plan_axes> coordinates{};
+        bool is_ragged = false;
+    };
 
     /// `sizes` outlives the map.
     explicit SizeMap(std::span<const TunedSize> sizes);
 
     std::span<const TunedSize> sizes() const noexcept { return sizes_; }
     const TunedSize* find(ExtentSpan extents) const noexcept;
+    /// The size that a point is, or that it is a probe of.
+    const TunedSize& size_behind(std::size_t point) const noexcept { return *behind_[point]; }
 
     static Point locate(ExtentSpan extents) noexcept;
     /// Squared.
-    double distance(const Point& point, std::size_t size) const noexcept;
+    double distance(const Point& from, std::size_t point) const noexcept;
 
-    /// The neighbouring_sizes() of a size among those that have results.
-    SizeNeighbours around(ExtentSpan extents) const noexcept;
+    /// The neighbouring_sizes() of a size among the points that have results.
+    SizeNeighbours around(const RoundedSize& size) const noexcept;
 
 private:
     std::span<const TunedSize> sizes_;
     std::size_t axes_;
     std::vector<Point> points_;
+    std::vector<const TunedSize*> behind_;
 };
 
 }  // namespace warpfit

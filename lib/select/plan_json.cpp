@@ -79,7 +79,22 @@ static void from_json(const Json& json, PinnedConfig& pin) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, config, time_us, pruned)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TunedSize, extents, standings, failed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, extents, standings)
+
+static void to_json(Json& json, const TunedSize& size) {
+    json = {{"extents", size.extents}, {"standings", size.standings}, {"failed", size.failed}};
+    if (!size.probes.empty()) {
+        json["probes"] = size.probes;
+    }
+}
+
+static void from_json(const Json& json, TunedSize& size) {
+    json.at("extents").get_to(size.extents);
+    json.at("standings").get_to(size.standings);
+    json.at("failed").get_to(size.failed);
+    size.probes = json.value("probes", size.probes);
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchFormulas, axes, parameters, defines, constraints, block,
                                    grid, shared_bytes, cluster, carveout, cooperative, global)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanTable, kernel, hash, device_key, limits, formulas,

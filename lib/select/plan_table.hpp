@@ -35,10 +35,19 @@ struct Standing {
     bool operator==(const Standing&) const = default;
 };
 
+/// Brief timings of a tuned size's leading configs at another size.
+struct Probe {
+    std::vector<std::int64_t> extents;
+    std::vector<Standing> standings;
+
+    bool operator==(const Probe&) const = default;
+};
+
 struct TunedSize {
     std::vector<std::int64_t> extents;  ///< In the order of the formulas' axes.
     std::vector<Standing> standings;    ///< The winner, then the others, fastest first.
     std::vector<int> failed;            ///< Wrong, crashed or hung at this size.
+    std::vector<Probe> probes;
 
     bool operator==(const TunedSize&) const = default;
 };

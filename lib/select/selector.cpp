@@ -15,6 +15,9 @@ namespace {
 
 /// Axes, tunables and device facts.
 constexpr std::size_t max_names = 96;
+/// How far the logarithm of a time from a probe's few runs may be off.
+constexpr double gpu_probe_noise = 0.005;
+constexpr double cpu_probe_noise = 0.4;
 constexpr KernelResources unknown_resources;
 
 /// Tables come from disks and networks, so every index in one is checked before it is used.
@@ -26,9 +29,13 @@ PlanTable checked(PlanTable table) {
     const auto is_size = [&](const std::vector<std::int64_t>& extents) {
         return extents.size() == axes && std::ranges::all_of(extents, [](auto n) { return n > 0; });
     };
-    const auto is_tuned_size = [&](const TunedSize& size) {
-        return is_size(size.extents) && std::ranges::all_of(size.failed, is_config) &&
+    const auto is_timed = [&](const auto& size) {
+        return is_size(size.extents) &&
                std::ranges::all_of(size.standings, is_config, &Standing::config);
+    };
+    const auto is_tuned_size = [&](const TunedSize& size) {
+        return is_timed(size) && std::ranges::all_of(size.failed, is_config) &&
+               std::ranges::all_of(size.probes, is_timed);
     };
     const auto is_pin = [&](const PinnedConfig& pin) {
         return is_config(pin.config) && (!pin.extents || is_size(*pin.extents));
@@ -91,6 +98,7 @@ struct Selector::Question {
     ExtentSpan extents;
     SizeValues& values;
     const Allowed& allowed;
+    ForecastMemo* memo;
     const TunedSize* tuned;  ///< This device's results at this very size.
 };
 
@@ -118,13 +126,20 @@ std::vector<LaunchFunction> Selector::functions_of_size() const {
 }
 
 Selector::Results Selector::results_of(std::span<const TunedSize> sizes) const {
-    Results results{SizeMap(sizes)};
-    for (const TunedSize& size : sizes) {
+    const auto losses_at = [&](const auto& size) {
         SizeValues values(size.extents);
-        results.losses.emplace_back(size, [&](int config) {
+        return SizeLosses(size.standings, [&](int config) {
             return table_.configs[config].portable ? std::optional(shortfall(config, values))
                                                    : std::nullopt;
         });
+    };
+    Results results{SizeMap(sizes)};
+    std::ranges::transform(sizes, std::back_inserter(results.losses), losses_at);
+    for (std::size_t size = 0; size < sizes.size(); ++size) {
+        for (const Probe& probe : sizes[size].probes) {
+            results.losses.push_back(results.losses[size].corrected_by(
+                losses_at(probe), is_cpu_ ? cpu_probe_noise : gpu_probe_noise));
+        }
     }
     return results;
 }
@@ -296,29 +311,28 @@ std::optional<Choice> Selector::from_size(const Question& question, const TunedS
 }
 
 template <class Admits>
-std::pair<int, const TunedSize*> Selector::most_promising(const Question& question,
-                                                          const Results& results,
-                                                          const SizeNeighbours& neighbours,
-                                                          const Admits& admits) const noexcept {
+std::optional<Favourite> Selector::most_promising(const RoundedSize& size, const Allowed& allowed,
+                                                  const Results& results,
+                                                  const Admits& admits) const noexcept {
+    const SizeNeighbours neighbours = results.map.around(size);
     const Forecast forecast(results.losses, neighbours);
-    std::pair<int, const TunedSize*> best{};
+    SizeValues values(size.extents());
+    std::optional<Favourite> best;
     double least = std::numeric_limits<double>::infinity();
     for (std::size_t place = 0; place < neighbours.count; ++place) {
-        const std::size_t size = neighbours.members[place].size;
-        for (const SizeLosses::Loss& loss : results.losses[size].ranking()) {
+        const std::size_t neighbour = neighbours.members[place].size;
+        for (const SizeLosses::Loss& loss : results.losses[neighbour].ranking()) {
             if (forecast.floor_of(place, loss) >= least) {
                 break;
             }
-            const double own =
-                question.allowed[loss.config] ? forecast.own_loss(place, loss) : HUGE_VAL;
+            const double own = allowed[loss.config] ? forecast.own_loss(place, loss) : HUGE_VAL;
             // A config that would lose even with a perfect grid needs none worked out.
             if (own >= least) {
                 continue;
             }
-            const double expected =
-                own + forecast.sensitivity() * shortfall(loss.config, question.values);
+            const double expected = own + forecast.sensitivity() * shortfall(loss.config, values);
             if (expected < least && admits(loss.config)) {
-                best = {loss.config, &results.map.sizes()[size]};
+                best = {loss.config, neighbour};
                 least = expected;
             }
         }
@@ -328,15 +342,25 @@ std::pair<int, const TunedSize*> Selector::most_promising(const Question& questi
 
 std::optional<Choice> Selector::from_neighbours(const Question& question,
                                                 const Results& results) const noexcept {
-    const SizeNeighbours neighbours = results.map.around(question.extents);
-    // Resolving a launch is the costly step, so it is left until the end unless that one fails.
-    auto [config, size] = most_promising(question, results, neighbours, [](int) { return true; });
-    std::optional<Choice> choice = size != nullptr ? offer(question, config, size) : std::nullopt;
+    const RoundedSize size(question.extents);
+    const std::uint64_t key = ForecastMemo::key_of(size, &results == &own_ ? 0 : 1);
+    std::optional<Favourite> favourite = question.memo ? question.memo->find(key) : std::nullopt;
+    if (!favourite) {
+        favourite = most_promising(size, question.allowed, results, [](int) { return true; });
+        if (favourite && question.memo != nullptr) {
+            question.memo->keep(key, *favourite);
+        }
+    }
+    const auto offer_favourite = [&] {
+        return offer(question, favourite->config, &results.map.size_behind(favourite->point));
+    };
+    std::optional<Choice> choice = favourite ? offer_favourite() : std::nullopt;
+    // Resolving a launch is costly, so other configs' are resolved only if the favourite's fails.
     if (!choice) {
-        std::tie(config, size) = most_promising(question, results, neighbours, [&](int each) {
+        favourite = most_promising(size, question.allowed, results, [&](int each) {
             return offer(question, each, nullptr).has_value();
         });
-        choice = size != nullptr ? offer(question, config, size) : from_afar(question, results.map);
+        choice = favourite ? offer_favourite() : from_afar(question, results.map);
     }
     return choice;
 }
@@ -357,13 +381,14 @@ std::optional<Choice> Selector::from_afar(const Question& question,
     return best;
 }
 
-std::optional<Choice> Selector::choose(ExtentSpan extents, const Allowed& allowed) const noexcept {
+std::optional<Choice> Selector::choose(ExtentSpan extents, const Allowed& allowed,
+                                       ForecastMemo* memo) const noexcept {
     if (extents.size() != table_.formulas.axes.size() ||
         std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 1; })) {
         return std::nullopt;
     }
     SizeValues values(extents);
-    const Question question{extents, values, allowed, own_.map.find(extents)};
+    const Question question{extents, values, allowed, memo, own_.map.find(extents)};
     std::optional<Choice> choice = from_pins(question);
     const auto otherwise = [&](Match match, const auto& find) {
         if (choice) {

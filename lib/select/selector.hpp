@@ -7,6 +7,7 @@
 
 #include "core/resolve_launch.hpp"
 #include "occupancy/architecture.hpp"
+#include "select/forecast_memo.hpp"
 #include "select/losses.hpp"
 #include "select/neighbours.hpp"
 #include "select/plan_table.hpp"
@@ -49,8 +50,10 @@ public:
     Size size_of(ExtentSpan extents) const;
 
     /// The first of these that keeps the constraints and the limits at this size: a pin, this
-    /// size's results, its neighbours', a similar device's, the default. Allocates nothing.
-    std::optional<Choice> choose(ExtentSpan extents, const Allowed& allowed) const noexcept;
+    /// size's results, its neighbours', a similar device's, the default. Allocates nothing. A
+    /// `memo` makes it quicker at sizes near earlier ones.
+    std::optional<Choice> choose(ExtentSpan extents, const Allowed& allowed,
+                                 ForecastMemo* memo = nullptr) const noexcept;
 
     /// The launch of one config, if it keeps the constraints and the limits. Allocates nothing.
     std::optional<Launch> launch_of(int config, ExtentSpan extents) const noexcept;
@@ -67,7 +70,7 @@ private:
     /// Those of one device.
     struct Results {
         SizeMap map;
-        std::vector<SizeLosses> losses;  ///< For each size of the map.
+        std::vector<SizeLosses> losses;  ///< For each point of the map.
     };
 
     std::vector<LaunchFunction> functions_of_size() const;
@@ -82,12 +85,11 @@ private:
     std::optional<Choice> from_pins(const Question& question) const noexcept;
     std::optional<Choice> from_size(const Question& question, const TunedSize* size,
                                     bool only_portable) const noexcept;
-    /// The config of the least expected loss among those that `admits`, and its nearest size.
+    /// The config of the least expected loss among those that `admits`.
     template <class Admits>
-    std::pair<int, const TunedSize*> most_promising(const Question& question,
-                                                    const Results& results,
-                                                    const SizeNeighbours& neighbours,
-                                                    const Admits& admits) const noexcept;
+    std::optional<Favourite> most_promising(const RoundedSize& size, const Allowed& allowed,
+                                            const Results& results,
+                                            const Admits& admits) const noexcept;
     std::optional<Choice> from_neighbours(const Question& question,
                                           const Results& results) const noexcept;
     std::optional<Choice> from_afar(const Question& question, const SizeMap& map) const noexcept;

@@ -18,6 +18,7 @@ namespace warpfit {
 struct SweepContext {
     const Spec& spec;
     const SweepRequest& request;
+    const std::vector<Size>& sizes;
     const WorkerCommand& worker_command;
     const SweepHooks& hooks;
     CompilePool& compilers;

@@ -93,6 +93,7 @@ private:
         context_.emplace(
             SweepContext{.spec = spec_,
                          .request = request_,
+                         .sizes = sizes_,
                          .worker_command = worker_command_,
                          .hooks = hooks_,
                          .compilers = *compilers_,
@@ -254,7 +255,7 @@ private:
                 if (request_.objective == Objective::energy) {
                     winner = choose_by_energy(*context_, at_size);
                 }
-                conclude(*context_, at_size, *winner);
+                conclude(*context_, at_size, *winner, deadline);
             } else {
                 fail(fmt::format(
                     "at {}, none of the {} configs that were tried works; the default: {}",

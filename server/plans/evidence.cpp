@@ -19,6 +19,12 @@ bool stands(const TunedSize& size, int config) {
     return std::ranges::count(size.standings, config, &Standing::config) > 0;
 }
 
+Probe& probe_at(TunedSize& size, std::vector<std::int64_t> extents) {
+    const auto known = std::ranges::find(size.probes, extents, &Probe::extents);
+    return known != size.probes.end() ? *known
+                                      : size.probes.emplace_back(Probe{std::move(extents)});
+}
+
 /// The indices of the few sizes nearest to one of them.
 std::vector<std::size_t> nearest_sizes(const SizeMap& map, std::size_t size) {
     const SizeMap::Point point = SizeMap::locate(map.sizes()[size].extents);
@@ -83,6 +89,9 @@ void Evidence::add_standing(TunedSize& size, const Trial& trial) {
         note(trial);
         size.standings.push_back(
             {config, trial.timing.time_us, trial.status == TrialStatus::pruned});
+        for (const auto& [probed, time_us] : trial.probes_us) {
+            probe_at(size, extents_of(spec_, probed)).standings.push_back({config, time_us});
+        }
     }
 }
 
@@ -173,6 +182,9 @@ std::vector<TunedSize> Evidence::gather(const std::vector<Series>& all,
         if (!size.standings.empty()) {
             std::stable_sort(size.standings.begin() + 1, size.standings.end(),
                              [](auto left, auto right) { return left.time_us < right.time_us; });
+        }
+        for (Probe& probe : size.probes) {
+            std::ranges::stable_sort(probe.standings, {}, &Standing::time_us);
         }
         for (const Config& config : faulty) {
             const auto known = indices_.find(config);

@@ -79,7 +79,8 @@ ExtentSpan KernelPlans::reorder(ExtentSpan size, Extents& room) const noexcept {
 
 warpfit_plan KernelPlans::plan(ExtentSpan size, Code code) const noexcept {
     Extents room;
-    const std::optional<Choice> choice = selector_->choose(reorder(size, room), allowed(code));
+    const std::optional<Choice> choice =
+        selector_->choose(reorder(size, room), allowed(code), &memos_[static_cast<int>(code)]);
     if (!choice) {
         return {};
     }

@@ -65,6 +65,7 @@ private:
     std::vector<const warpfit_config*> configs_;
     std::vector<std::size_t> places_;  ///< Of each of the table's axes in the application's order.
     std::array<Allowed, 2> allowed_;
+    mutable std::array<ForecastMemo, 2> memos_;  ///< For each of `allowed_`.
     std::string unstated_defines_;
 };
 

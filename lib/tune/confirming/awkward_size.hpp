@@ -11,9 +11,9 @@ namespace warpfit {
 /// multiple of `size`, for kernels whose constraints demand such things.
 std::vector<Size> awkward_sizes(const Size& size, bool larger);
 
-/// Checks each trial's config against the default at the most awkward size that both can launch at,
-/// and sets its `awkward`. It stays `not_run` where there is no such size.
-void check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
-                            std::vector<Trial>& trials);
+/// Probes the most awkward size at which each trial's config and the default can launch. A trial's
+/// `awkward` stays `not_run` where there is no such size. Returns the sizes.
+std::vector<Size> check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
+                                         std::vector<Trial>& trials);
 
 }  // namespace warpfit

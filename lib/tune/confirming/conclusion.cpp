@@ -3,26 +3,36 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "core/verdict_notes.hpp"
 #include "spec/capture.hpp"
 #include "tune/confirming/awkward_size.hpp"
+#include "tune/confirming/surroundings.hpp"
 #include "tune/searching/pruning_thresholds.hpp"
 
 namespace warpfit {
 namespace {
 
+/// A grid of another size may win at other sizes, unless its best is this many times too slow here.
+constexpr double hopeless_grid = 1.6;
+
 std::vector<Trial> servable_trials(const Spec& spec, const TrialSet& trial_set) {
     const Config default_defines = spec.rules.defines_of(spec.default_config);
     std::set<Config> covered;
+    std::set<int> grid_magnitudes;
     std::vector<Trial> servable;
     for (Trial& trial : trial_set.ranking()) {
         const Config defines = spec.rules.defines_of(trial.config);
         const bool leads =
             (covered.size() < max_served_define_sets || defines == default_defines) &&
             covered.insert(defines).second;
-        if (leads || trial.finalist) {
+        const auto blocks = static_cast<std::uint64_t>(trial.launch.grid.volume());
+        const bool leads_its_grids =
+            trial.timing.time_us < hopeless_grid * trial_set.fastest()->timing.time_us &&
+            grid_magnitudes.insert(static_cast<int>(std::bit_width(blocks))).second;
+        if (leads || leads_its_grids || trial.finalist) {
             servable.push_back(std::move(trial));
         }
     }
@@ -31,27 +41,27 @@ std::vector<Trial> servable_trials(const Spec& spec, const TrialSet& trial_set) 
 
 }  // namespace
 
-void conclude(const SweepContext& context, SizeSweep& at_size, const Config& winner) {
+void conclude(const SweepContext& context, SizeSweep& at_size, const Config& winner,
+              double deadline_s) {
     const Spec& spec = context.spec;
     std::vector<Trial> trials = servable_trials(spec, at_size.trial_set);
-    std::vector<CompilePool::Future> builds;
-    builds.reserve(trials.size());
     for (const Trial& trial : trials) {
-        builds.push_back(context.compilers.compile(trial.config));
+        context.compilers.compile(trial.config);
     }
     if (!spec.captured) {
-        check_at_awkward_sizes(context, at_size.problem, trials);
+        const std::vector<Size> probed = check_at_awkward_sizes(context, at_size.problem, trials);
+        probe_surroundings(context, at_size.problem, probed, trials, deadline_s);
     }
     // Variants are kept for clients to launch, which they cannot do with a pipeline or a capture.
     const bool launchable = spec.alternatives.empty() && !spec.captured;
 
     std::vector<Variant> variants;
-    for (std::size_t index = 0; index < trials.size(); ++index) {
-        const Trial& trial = trials[index];
+    for (const Trial& trial : trials) {
+        const CompilePool::Future build = context.compilers.compile(trial.config);
         at_size.trial_set.put(trial);
         // Only the very binary that a trial checked may be served, and a newer compiler gives
         // another.
-        if (const auto& variant = builds[index].get().compiled.variant;
+        if (const auto& variant = build.get().compiled.variant;
             launchable && variant && variant->hash == trial.binary_hash) {
             variants.push_back(*variant);
         }

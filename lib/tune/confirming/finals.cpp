@@ -82,8 +82,10 @@ private:
         attempted.contended = attempted.contended || (trial.finalist && trial.contended);
         attempted.compile_ms = trial.compile_ms;
         attempted.elapsed_s = trial.elapsed_s;
-        attempted.awkward =
-            attempted.binary_hash == trial.binary_hash ? trial.awkward : AwkwardCheck::not_run;
+        if (attempted.binary_hash == trial.binary_hash) {
+            attempted.awkward = trial.awkward;
+            attempted.probes_us = trial.probes_us;
+        }
         attempted.finalist = attempted.status == TrialStatus::ok;
         attempted.timing = attempted.finalist ? trial.timing : Timing{};
         trial = std::move(attempted);

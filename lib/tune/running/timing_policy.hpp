@@ -14,11 +14,12 @@ struct TimingPolicy {
     double finals_s;            ///< After this long, the finals start no optional round.
     double tie_margin;          ///< A smaller gain is a tie, however sure it is.
     double replacement_margin;  ///< A smaller gain does not replace the served config.
+    double probe_us;            ///< For the timed runs of one config at a size that is only probed.
 };
 
 inline const TimingPolicy& timing_policy_of(const DeviceInfo& device) {
-    static constexpr TimingPolicy gpu = {0.005, 10e3, 1.3, 100, 1.1, 0.25, 0.003, 0.01};
-    static constexpr TimingPolicy cpu = {0.02, 40e3, 2.0, 2000, 1.4, 0.5, 0.02, 0.05};
+    static constexpr TimingPolicy gpu = {0.005, 10e3, 1.3, 100, 1.1, 0.25, 0.003, 0.01, 1e3};
+    static constexpr TimingPolicy cpu = {0.02, 40e3, 2.0, 2000, 1.4, 0.5, 0.02, 0.05, 10e3};
     return device.is_gpu ? gpu : cpu;
 }
 

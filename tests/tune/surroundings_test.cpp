@@ -1,0 +1,61 @@
+#include "tune/confirming/surroundings.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "core/size_distance.hpp"
+
+namespace warpfit {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+std::vector<std::int64_t> around(std::int64_t n, const std::vector<std::int64_t>& others,
+                                 const std::vector<Size>& probed = {}) {
+    std::vector<Size> sizes = {{{"n", n}, {"radius", 64}}};
+    for (const std::int64_t other : others) {
+        sizes.push_back({{"n", other}, {"radius", 64}});
+    }
+    std::vector<std::int64_t> found;
+    for (const auto& [size, work] : surrounding_sizes(sizes[0], sizes, probed)) {
+        EXPECT_EQ(size.at("radius"), 64);
+        found.push_back(size.at("n"));
+    }
+    return found;
+}
+
+TEST(SurroundingSizes, OneSizeAloneHasNone) { EXPECT_THAT(around(4096, {}), IsEmpty()); }
+
+TEST(SurroundingSizes, TheyAreAlignedAsTheTunedSizeIsButForARaggedTwin) {
+    EXPECT_THAT(around(4096, {1 << 20}), ElementsAre(1600, 10752, 4097, 672, 25600));
+    EXPECT_THAT(around(4099, {1 << 20}), ElementsAre(1639, 10247, 683, 24595));
+}
+
+TEST(SurroundingSizes, NoneIsNearerToAnotherTunedSizeOrBesideAProbedOne) {
+    EXPECT_THAT(around(4096, {16384}, {{{"n", 5611}, {"radius", 64}}}), ElementsAre(1600, 672));
+}
+
+TEST(SurroundingSizes, AnyExtentsGiveValidSizesOfAboutTheStatedVolume) {
+    std::mt19937_64 random(1);
+    const auto extent = [&] {
+        return static_cast<std::int64_t>(random() >> (2 + random() % 62)) + 1;
+    };
+    for (int round = 0; round < 2000; ++round) {
+        const std::vector<Size> sizes = {{{"x", extent()}, {"y", extent()}},
+                                         {{"x", extent()}, {"y", extent()}}};
+        const auto [least, most] = std::minmax(sizes[0].at("x"), sizes[0].at("y"));
+        for (const auto& [size, work] : surrounding_sizes(sizes[0], sizes, {})) {
+            double excess = -std::log2(work);
+            for (const auto& [axis, found] : size) {
+                ASSERT_GE(found, 1);
+                excess += size_coordinate(found) - size_coordinate(sizes[0].at(axis));
+            }
+            EXPECT_TRUE(least < 100 || most > 1LL << 58 || std::abs(excess) < 0.2) << excess;
+        }
+    }
+}
+
+}  // namespace
+}  // namespace warpfit
