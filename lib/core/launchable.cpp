@@ -71,6 +71,7 @@ std::optional<Obstacle> obstacle(const DeviceLimits& limits, int sm_count,
         return {{"{1} blocks in a cluster; the device allows {2}", 0, launch.cluster.volume(),
                  limits.max_cluster_blocks}};
     }
+#pragma GCC unroll 3
     for (int index = 0; index < 3; ++index) {
         if (auto found = axis_obstacle(limits, kernel, launch, index)) {
             return found;
@@ -92,7 +93,8 @@ std::optional<Obstacle> obstacle(const DeviceLimits& limits, int sm_count,
 
 }  // namespace
 
-bool is_launchable(const DeviceLimits& limits, int sm_count, const KernelResources& kernel,
+// Inlined, no Obstacle is ever built.
+[[gnu::flatten]] bool is_launchable(const DeviceLimits& limits, int sm_count, const KernelResources& kernel,
                    const Launch& launch, int blocks_per_sm) noexcept {
     return !obstacle(limits, sm_count, kernel, launch, blocks_per_sm);
 }

@@ -25,8 +25,6 @@ constexpr std::int64_t shortest_tiled_axis = 8;
 constexpr bool is_ragged_extent(std::int64_t extent) noexcept {
     return extent >= shortest_tiled_axis && extent % 4 != 0;
 }
-/// A forecast adds this between a size that is ragged and one that is not.
-constexpr double ragged_squared_distance = 1;
 
 inline double squared_distance(std::span<const double> a, std::span<const double> b) noexcept {
     double sum = 0;

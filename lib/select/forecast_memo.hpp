@@ -22,14 +22,9 @@ struct Favourite {
 /// checked.
 class ForecastMemo {
 public:
-    /// `results` tells apart the devices whose results a forecast may rest on.
-    static std::uint64_t key_of(const RoundedSize& size, std::uint64_t results) noexcept {
-        std::uint64_t hash = 2 * results + (size.is_ragged() ? 1 : 0);
-        for (const std::int64_t extent : size.extents()) {
-            hash = (hash * multiplier ^ extent) * multiplier;
-            hash ^= hash >> 32;
-        }
-        return hash * multiplier;
+    /// A forecast from a similar device's results has another key.
+    static std::uint64_t key_of(const RoundedSize& size, bool from_similar) noexcept {
+        return from_similar ? ~size.hash() : size.hash();
     }
 
     std::optional<Favourite> find(std::uint64_t key) const noexcept {
@@ -51,7 +46,6 @@ public:
 private:
     static constexpr int index_bits = 12;
     static constexpr std::uint64_t field_mask = 0xffff;
-    static constexpr std::uint64_t multiplier = 0x9e3779b97f4a7c15;
     static constexpr auto relaxed = std::memory_order_relaxed;
 
     /// Never 0, which an empty entry has.

@@ -50,23 +50,17 @@ SizeLosses::SizeLosses(std::span<const Standing> standings,
 }
 
 SizeLosses SizeLosses::corrected_by(const SizeLosses& probe, double noise) const {
-    std::vector<double> changes;
-    for (const Loss& loss : ranking_) {
-        if (const Loss* probed = probe.find(loss.config)) {
-            changes.push_back(probed->own - loss.own);
-        }
-    }
     SizeLosses corrected = *this;
-    if (changes.empty()) {
-        return corrected;
-    }
-    std::ranges::sort(changes);
-    const double median = (changes[changes.size() / 2] + changes[(changes.size() - 1) / 2]) / 2;
+    std::optional<double> leaders_change;
     for (Loss& loss : corrected.ranking_) {
         if (const Loss* probed = probe.find(loss.config)) {
-            const double change = probed->own - loss.own - median;
+            leaders_change = leaders_change.value_or(probed->own - loss.own);
+            const double change = probed->own - loss.own - *leaders_change;
             loss.own += change - std::clamp(change, -noise, noise);
         }
+    }
+    if (!leaders_change) {
+        return corrected;
     }
     corrected.rank();
     corrected.sensitivity_ = probe.sensitivity_;

@@ -40,7 +40,7 @@ public:
                const std::function<std::optional<double>(int)>& shortfall);
 
     /// The losses at a probe of this size. A config's moves by what it gains or loses there on the
-    /// median config, less `noise`; that of one which was not probed stays.
+    /// best of the probed configs, less `noise`. One that was not probed keeps its distance.
     SizeLosses corrected_by(const SizeLosses& probe, double noise) const;
 
     /// The least loss first.

@@ -21,12 +21,16 @@ public:
 
     /// Each is rounded up to seven significant bits, which adds less than 1.6%.
     ExtentSpan extents() const noexcept { return {extents_.data(), axes_}; }
-    bool is_ragged() const noexcept { return is_ragged_; }
+    /// A bit for each axis whose exact extent is ragged.
+    unsigned ragged_axes() const noexcept { return ragged_axes_; }
+    /// Sizes that are next to each other differ in its high bits.
+    std::uint64_t hash() const noexcept { return hash_; }
 
 private:
     std::array<std::int64_t, max_plan_axes> extents_;
     std::size_t axes_;
-    bool is_ragged_;
+    unsigned ragged_axes_;
+    std::uint64_t hash_ = 0;
 };
 
 /// The sizes at which one device was timed, as points: first the tuned sizes, then their probes,
@@ -35,7 +39,7 @@ class SizeMap {
 public:
     struct Point {
         std::array<double, max_plan_axes> coordinates{};
-        bool is_ragged = false;
+        unsigned ragged_axes = 0;
     };
 
     /// `sizes` outlives the map.
@@ -47,7 +51,7 @@ public:
     const TunedSize& size_behind(std::size_t point) const noexcept { return *behind_[point]; }
 
     static Point locate(ExtentSpan extents) noexcept;
-    /// Squared.
+    /// Squared. An axis that is ragged at only one of them counts as one more doubling.
     double distance(const Point& from, std::size_t point) const noexcept;
 
     /// The neighbouring_sizes() of a size among the points that have results.
@@ -56,6 +60,7 @@ public:
 private:
     std::span<const TunedSize> sizes_;
     std::size_t axes_;
+    std::vector<std::int64_t> first_extents_;  ///< Of the tuned sizes, for a quick search.
     std::vector<Point> points_;
     std::vector<const TunedSize*> behind_;
 };

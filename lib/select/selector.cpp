@@ -343,7 +343,7 @@ std::optional<Favourite> Selector::most_promising(const RoundedSize& size, const
 std::optional<Choice> Selector::from_neighbours(const Question& question,
                                                 const Results& results) const noexcept {
     const RoundedSize size(question.extents);
-    const std::uint64_t key = ForecastMemo::key_of(size, &results == &own_ ? 0 : 1);
+    const std::uint64_t key = ForecastMemo::key_of(size, &results == &similar_);
     std::optional<Favourite> favourite = question.memo ? question.memo->find(key) : std::nullopt;
     if (!favourite) {
         favourite = most_promising(size, question.allowed, results, [](int) { return true; });
@@ -381,7 +381,7 @@ std::optional<Choice> Selector::from_afar(const Question& question,
     return best;
 }
 
-std::optional<Choice> Selector::choose(ExtentSpan extents, const Allowed& allowed,
+[[gnu::flatten]] std::optional<Choice> Selector::choose(ExtentSpan extents, const Allowed& allowed,
                                        ForecastMemo* memo) const noexcept {
     if (extents.size() != table_.formulas.axes.size() ||
         std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 1; })) {

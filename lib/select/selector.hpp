@@ -87,7 +87,7 @@ private:
                                     bool only_portable) const noexcept;
     /// The config of the least expected loss among those that `admits`.
     template <class Admits>
-    std::optional<Favourite> most_promising(const RoundedSize& size, const Allowed& allowed,
+    [[gnu::noinline]] std::optional<Favourite> most_promising(const RoundedSize& size, const Allowed& allowed,
                                             const Results& results,
                                             const Admits& admits) const noexcept;
     std::optional<Choice> from_neighbours(const Question& question,

@@ -25,6 +25,8 @@ namespace {
 
 constexpr std::size_t neighbours_on_a_line = 2;
 constexpr std::size_t configs_from_each_neighbour = 3;
+/// A first timing on a GPU may be too long by about this factor.
+constexpr double late_contender_within = 1.03;
 
 class Sweep {
 public:
@@ -62,10 +64,18 @@ public:
             result_.results.push_back(
                 {at_size.key, at_size.verdict, spec_.default_config, at_size.trial_set.trials()});
         }
+        wind_up();
         return std::move(result_);
     }
 
 private:
+    /// A GPU's driver takes long to clear up after a worker, so the rest is done meanwhile.
+    void wind_up() {
+        const std::jthread ending([this] { context_.reset(); });
+        compilers_.reset();
+        storage_.wind_up();
+    }
+
     void set_up() {
         context_.reset();
         locks_.clear();
@@ -169,6 +179,12 @@ private:
         return now_s + (end_s - now_s) / static_cast<double>(steps_left);
     }
 
+    /// Only CUPTI's times are unmoved by busy cores, and several sizes share their compiles.
+    bool holds_finals_early() const {
+        return context_->first_runner().timer().timer == Timer::cupti && sizes_.size() == 1 &&
+               !request_.time_s && !hooks_.simpler && !hooks_.time;
+    }
+
     void search_each_size() {
         std::optional<std::int64_t> budget = request_.budget;
         if (budget && sizes_.size() > 1) {
@@ -182,11 +198,12 @@ private:
             at_size.notes = set_up_notes;
             size_began_s_ = clock_.seconds();
             try {
-                explore(
+                at_size.compiling = explore(
                     *context_, at_size,
                     {.search = true,
                      .budget = budget,
-                     .deadline_s = deadline_s(search_share_of_time, sizes_.size() - size_index_)});
+                     .deadline_s = deadline_s(search_share_of_time, sizes_.size() - size_index_),
+.leaves_last_compiles = holds_finals_early()});
                 result_.device = context_->device();
                 if (const auto why = offline_compiler_note(spec_, result_.device)) {
                     note(*why);
@@ -239,6 +256,20 @@ private:
         return hold_finals(*context_, at_size, guests, deadline);
     }
 
+    /// Tries the configs that were compiling during the finals. Returns false if one of them may
+    /// be as fast as the winner.
+    bool outlasts_late_configs(SizeSweep& at_size, const std::optional<Config>& winner) {
+        check_servable(*context_, at_size, INFINITY);
+        explore(*context_, at_size, {.wanted = at_size.compiling});
+        const auto time_of = [&](const Config& config) {
+            const Trial* trial = at_size.trial_set.find(config);
+            return trial != nullptr && trial->timed() ? trial->timing.time_us : INFINITY;
+        };
+        return winner && std::ranges::all_of(at_size.compiling, [&](const Config& late) {
+                   return time_of(late) > late_contender_within * time_of(*winner);
+               });
+    }
+
     void confirm_each_size() {
         for (std::size_t step = 0; step < usable_.size(); ++step) {
             size_index_ = usable_[step];
@@ -251,7 +282,11 @@ private:
             }
             std::ranges::copy(simplify_fastest(*context_, at_size, deadline),
                               std::back_inserter(guests));
-            if (auto winner = choose_winner(at_size, guests, deadline)) {
+            std::optional<Config> winner = choose_winner(at_size, guests, deadline);
+            if (!at_size.compiling.empty() && !outlasts_late_configs(at_size, winner)) {
+                winner = choose_winner(at_size, guests, deadline);
+            }
+            if (winner) {
                 if (request_.objective == Objective::energy) {
                     winner = choose_by_energy(*context_, at_size);
                 }

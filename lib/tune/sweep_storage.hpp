@@ -32,6 +32,8 @@ public:
                           const std::vector<Variant>& variants) = 0;
     /// Adds to the notes of the verdict that conclude() was given.
     virtual void add_note(const DeviceInfo&, const SeriesKey&, const std::string&) {}
+    /// Nothing more will be written, and there is a moment to spare.
+    virtual void wind_up() {}
 };
 
 }  // namespace warpfit

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/size_distance.hpp"
+#include "store/database.hpp"
 #include "store/versions.hpp"
 #include "tune/sweep.hpp"
 
@@ -95,6 +96,9 @@ public:
                   const std::string& note) override {
         store_.add_note(open(device, key), note);
     }
+
+    /// Closing the store would have to do this.
+    void wind_up() override { store_.database().checkpoint(); }
 
 private:
     void put_spec() {

@@ -24,14 +24,16 @@ TEST_F(Forecasts, ARaggedSizeGoesByTheAwkwardSizeAndARoundOneByTheTunedSize) {
     EXPECT_EQ(plan("nx=1403")["tuned_at"]["size"], Json({{"nx", 1024}, {"ny", 1024}}));
 }
 
-TEST_F(Forecasts, AProbeDecidesNearItAndAConfigThatItLacksKeepsItsLoss) {
-    sweep("", {probed(64, 10, {{"nx=160", 4}}), probed(128, 10.5, {}),
-               probed(32, 12, {{"nx=160", 4.8}}), probed(256, 13, {{"nx=160", 5.2}})});
-    EXPECT_EQ(served("nx=128"), "nearest ROWS=1,bx=64,by=1");
-    sweep("", {probed(64, 10, {{"nx=160", 6}}), probed(128, 10.5, {}),
-               probed(32, 12, {{"nx=160", 4.8}}), probed(256, 13, {{"nx=160", 5.2}})});
-    EXPECT_EQ(served("nx=128"), "nearest ROWS=1,bx=128,by=1");
+TEST_F(Forecasts, AProbeDecidesNearIt) {
+    sweep("", {probed(64, 10, {{"nx=160", 6}}), probed(32, 12, {{"nx=160", 4.8}})});
+    EXPECT_EQ(served("nx=128"), "nearest ROWS=1,bx=32,by=1");
     EXPECT_EQ(served("nx=1000"), "nearest ROWS=1,bx=64,by=1");
+}
+
+TEST_F(Forecasts, AConfigThatAProbeLacksDoesNotOvertakeTheLeaderThere) {
+    sweep("", {probed(64, 10, {{"nx=160", 5}}), probed(128, 10.5, {}),
+               probed(32, 18, {{"nx=160", 5.5}}), probed(256, 19, {{"nx=160", 5.6}})});
+    EXPECT_EQ(served("nx=128"), "nearest ROWS=1,bx=64,by=1");
 }
 
 TEST_F(Forecasts, OnACpuOnlyALargeChangeCounts) {

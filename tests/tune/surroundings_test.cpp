@@ -12,14 +12,16 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
+/// The arguments grow with the `power` of n.
 std::vector<std::int64_t> around(std::int64_t n, const std::vector<std::int64_t>& others,
-                                 const std::vector<Size>& probed = {}) {
+                                 int power = 1) {
     std::vector<Size> sizes = {{{"n", n}, {"radius", 64}}};
     for (const std::int64_t other : others) {
         sizes.push_back({{"n", other}, {"radius", 64}});
     }
+    const auto bytes_at = [&](const Size& size) { return std::pow(size.at("n"), power); };
     std::vector<std::int64_t> found;
-    for (const auto& [size, work] : surrounding_sizes(sizes[0], sizes, probed)) {
+    for (const auto& [size, work] : surrounding_sizes(sizes[0], sizes, bytes_at)) {
         EXPECT_EQ(size.at("radius"), 64);
         found.push_back(size.at("n"));
     }
@@ -33,8 +35,12 @@ TEST(SurroundingSizes, TheyAreAlignedAsTheTunedSizeIsButForARaggedTwin) {
     EXPECT_THAT(around(4099, {1 << 20}), ElementsAre(1639, 10247, 683, 24595));
 }
 
-TEST(SurroundingSizes, NoneIsNearerToAnotherTunedSizeOrBesideAProbedOne) {
-    EXPECT_THAT(around(4096, {16384}, {{{"n", 5611}, {"radius", 64}}}), ElementsAre(1600, 672));
+TEST(SurroundingSizes, NoneIsNearerToAnotherTunedSize) {
+    EXPECT_THAT(around(4096, {16384}), ElementsAre(1600, 4097, 672));
+}
+
+TEST(SurroundingSizes, TheSideOfASquareTakesSmallerSteps) {
+    EXPECT_THAT(around(4096, {16384}, 2), ElementsAre(2688, 6400, 4097, 1728));
 }
 
 TEST(SurroundingSizes, AnyExtentsGiveValidSizesOfAboutTheStatedVolume) {
@@ -46,7 +52,7 @@ TEST(SurroundingSizes, AnyExtentsGiveValidSizesOfAboutTheStatedVolume) {
         const std::vector<Size> sizes = {{{"x", extent()}, {"y", extent()}},
                                          {{"x", extent()}, {"y", extent()}}};
         const auto [least, most] = std::minmax(sizes[0].at("x"), sizes[0].at("y"));
-        for (const auto& [size, work] : surrounding_sizes(sizes[0], sizes, {})) {
+        for (const auto& [size, work] : surrounding_sizes(sizes[0], sizes, [](auto&) { return 0.0; })) {
             double excess = -std::log2(work);
             for (const auto& [axis, found] : size) {
                 ASSERT_GE(found, 1);

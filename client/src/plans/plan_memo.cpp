@@ -13,9 +13,12 @@ PlanMemo::Word* PlanMemo::victim_for(ExtentSpan extents, std::uint64_t generatio
     };
     const std::size_t home = home_of(extents);
     Word* victim = entry_at(home);
+    auto least = worth(victim);
     for (std::size_t way = 1; way < ways; ++way) {
-        if (Word* entry = entry_at(home + way); worth(entry) < worth(victim)) {
+        Word* entry = entry_at(home + way);
+        if (const auto its = worth(entry); its < least) {
             victim = entry;
+            least = its;
         }
     }
     return victim;

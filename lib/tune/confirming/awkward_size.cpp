@@ -18,7 +18,7 @@ constexpr std::int64_t longest_varied_axis = std::int64_t{1} << 60;
 /// A larger size also reveals a grid that does not grow with the size, so it is preferred while the
 /// arguments take less than this.
 constexpr std::int64_t cheap_bytes = 32 << 20;
-constexpr std::size_t max_sizes_probed = 4;
+constexpr int max_sizes_probed = 4;
 
 /// `unit` times a number with no factor of 2, 3, 5 or 7, near `extent`.
 std::int64_t awkward_multiple(double extent, std::int64_t unit) {
@@ -86,7 +86,7 @@ std::vector<Size> awkward_sizes(const Size& size, bool larger) {
     return sizes;
 }
 
-std::vector<Size> check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
+void check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
                                          std::vector<Trial>& trials) {
     const Spec& spec = context.spec;
     const bool larger =
@@ -102,15 +102,15 @@ std::vector<Size> check_at_awkward_sizes(const SweepContext& context, const Prob
             "size to check it at. Add one to the spec's \"datasets\".",
             to_string(tuned.size)));
     }
-    std::vector<Size> probed;
+    int probed = 0;
     std::vector<Trial> waiting = trials;
     for (const Size& size : sizes) {
-        if (probed.size() == max_sizes_probed || !allowed(size) ||
+        if (probed == max_sizes_probed || !allowed(size) ||
             std::erase_if(waiting, [&](auto& each) { return can_launch(context, size, each); }) ==
                 0) {
             continue;
         }
-        probed.push_back(size);
+        ++probed;
         if (!is_worth_probing(context, size, trials)) {
             continue;
         }
@@ -122,7 +122,6 @@ std::vector<Size> check_at_awkward_sizes(const SweepContext& context, const Prob
             break;
         }
     }
-    return probed;
 }
 
 }  // namespace warpfit

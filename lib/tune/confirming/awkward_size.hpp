@@ -12,8 +12,8 @@ namespace warpfit {
 std::vector<Size> awkward_sizes(const Size& size, bool larger);
 
 /// Probes the most awkward size at which each trial's config and the default can launch. A trial's
-/// `awkward` stays `not_run` where there is no such size. Returns the sizes.
-std::vector<Size> check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
+/// `awkward` stays `not_run` where there is no such size.
+void check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
                                          std::vector<Trial>& trials);
 
 }  // namespace warpfit

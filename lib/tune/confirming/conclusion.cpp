@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
 #include <set>
 
 #include "core/verdict_notes.hpp"
@@ -15,24 +15,31 @@
 namespace warpfit {
 namespace {
 
-/// A grid of another size may win at other sizes, unless its best is this many times too slow here.
-constexpr double hopeless_grid = 1.6;
+/// A launch of another shape may win at other sizes, unless its best is this many times too slow.
+constexpr double hopeless_shape = 1.6;
 
-std::vector<Trial> servable_trials(const Spec& spec, const TrialSet& trial_set) {
+/// The powers of two of its blocks and of its threads.
+std::pair<int, int> magnitudes_of(const Launch& launch) {
+    const auto blocks = static_cast<double>(launch.grid.volume());
+    return {std::ilogb(blocks), std::ilogb(blocks * static_cast<double>(launch.block.volume()))};
+}
+
+std::vector<Trial> servable_trials(const SweepContext& context, const TrialSet& trial_set) {
+    const Spec& spec = context.spec;
     const Config default_defines = spec.rules.defines_of(spec.default_config);
     std::set<Config> covered;
-    std::set<int> grid_magnitudes;
+    std::set<std::pair<int, int>> shapes;
     std::vector<Trial> servable;
     for (Trial& trial : trial_set.ranking()) {
         const Config defines = spec.rules.defines_of(trial.config);
-        const bool leads =
+        const bool leads_its_defines =
             (covered.size() < max_served_define_sets || defines == default_defines) &&
             covered.insert(defines).second;
-        const auto blocks = static_cast<std::uint64_t>(trial.launch.grid.volume());
-        const bool leads_its_grids =
-            trial.timing.time_us < hopeless_grid * trial_set.fastest()->timing.time_us &&
-            grid_magnitudes.insert(static_cast<int>(std::bit_width(blocks))).second;
-        if (leads || leads_its_grids || trial.finalist) {
+        const bool leads_its_shape =
+            probes_surroundings(context) &&
+            trial.timing.time_us < hopeless_shape * trial_set.fastest()->timing.time_us &&
+            shapes.insert(magnitudes_of(trial.launch)).second;
+        if (leads_its_defines || leads_its_shape || trial.finalist) {
             servable.push_back(std::move(trial));
         }
     }
@@ -41,24 +48,34 @@ std::vector<Trial> servable_trials(const Spec& spec, const TrialSet& trial_set) 
 
 }  // namespace
 
-void conclude(const SweepContext& context, SizeSweep& at_size, const Config& winner,
-              double deadline_s) {
-    const Spec& spec = context.spec;
-    std::vector<Trial> trials = servable_trials(spec, at_size.trial_set);
+std::vector<Trial> check_servable(const SweepContext& context, SizeSweep& at_size,
+                                  double deadline_s) {
+    std::vector<Trial> trials = servable_trials(context, at_size.trial_set);
     for (const Trial& trial : trials) {
         context.compilers.compile(trial.config);
     }
-    if (!spec.captured) {
-        const std::vector<Size> probed = check_at_awkward_sizes(context, at_size.problem, trials);
-        probe_surroundings(context, at_size.problem, probed, trials, deadline_s);
+    if (!context.spec.captured) {
+        check_at_awkward_sizes(context, at_size.problem, trials);
+        if (probes_surroundings(context)) {
+            probe_surroundings(context, at_size.problem, trials, deadline_s);
+        }
     }
+    for (const Trial& trial : trials) {
+        at_size.trial_set.put(trial);
+    }
+    return trials;
+}
+
+void conclude(const SweepContext& context, SizeSweep& at_size, const Config& winner,
+              double deadline_s) {
+    const Spec& spec = context.spec;
+    const std::vector<Trial> trials = check_servable(context, at_size, deadline_s);
     // Variants are kept for clients to launch, which they cannot do with a pipeline or a capture.
     const bool launchable = spec.alternatives.empty() && !spec.captured;
 
     std::vector<Variant> variants;
     for (const Trial& trial : trials) {
         const CompilePool::Future build = context.compilers.compile(trial.config);
-        at_size.trial_set.put(trial);
         // Only the very binary that a trial checked may be served, and a newer compiler gives
         // another.
         if (const auto& variant = build.get().compiled.variant;

@@ -30,6 +30,7 @@ constexpr double watchdog_warning_us = 0.2e6;
 /// For this long after its last choice, a guided search waits for the configs that only need
 /// timing.
 constexpr double patience_s = 0.05;
+constexpr std::size_t left_for_each_core = 3;
 
 class Exploration {
 public:
@@ -44,11 +45,11 @@ public:
           thresholds_(spec_),
           runner_threads_(context.runners, spec_, at_size.problem, *events_, context.hooks.time) {}
 
-    void run() {
+    std::vector<Config> run() {
         std::exception_ptr error;
         try {
             begin();
-            while (!done()) {
+            while (!done() && !can_leave_compiles()) {
                 if (auto event = events_->pop(100ms)) {
                     std::visit([&](auto& what) { handle(what); }, *event);
                 }
@@ -58,10 +59,13 @@ public:
         } catch (const std::exception&) {
             error = std::current_exception();
         }
-        end();
+        const bool leaves = !error && !done();
+        end(leaves);
         if (error) {
             std::rethrow_exception(error);
         }
+        std::erase_if(started_, [&](const Config& each) { return !leaves || !pending_.contains(each); });
+        return std::move(started_);
     }
 
 private:
@@ -108,10 +112,22 @@ private:
         return prepared_ && (pending_.empty() || (out_of_time() && has_default));
     }
 
+    /// The compiles that are left should last about as long as the finals, and be too few to be
+    /// likely to hold the winner.
+    bool can_leave_compiles() const {
+        const std::size_t most =
+            std::min(left_for_each_core * context_.compilers.width(), started_.size() / 5);
+        return options_.leaves_last_compiles && exhausted_ && prepared_ &&
+               trial_set_.find(spec_.default_config) != nullptr && pending_.size() <= most &&
+               2 * compiling_.size() > most;
+    }
+
     /// Keeps the trials that were running, whatever ended the exploration.
-    void end() {
+    void end(bool leaves_compiles) {
         runner_threads_.finish();
-        context_.compilers.drop_waiting();
+        if (!leaves_compiles) {
+            context_.compilers.drop_waiting();
+        }
         while (auto event = events_->pop(0ms)) {
             if (auto* trial = std::get_if<Trial>(&*event)) {
                 handle(*trial);
@@ -346,8 +362,8 @@ private:
 
 }  // namespace
 
-void explore(const SweepContext& context, SizeSweep& at_size, const ExploreOptions& options) {
-    Exploration(context, at_size, options).run();
+std::vector<Config> explore(const SweepContext& context, SizeSweep& at_size, const ExploreOptions& options) {
+    return Exploration(context, at_size, options).run();
 }
 
 }  // namespace warpfit
