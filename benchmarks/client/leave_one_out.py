@@ -31,12 +31,12 @@ SIZES = {
     "transpose": [f"rows={n},columns={n}" for n in SIDES],
     "triad": ELEMENTS,
 }
-# The selection was designed without these kernels, and without these sizes of gemm. The sizes of
-# product and wave are prime and round in turn, so each is served from sizes of the other kind.
+# The selection was designed without these sizes, but for product's. The sizes of product and wave
+# are prime and round in turn, so each is served from sizes of the other kind.
 PRIME_SIZES = {
     "convolution": [f"nx={n},ny={n}" for n in (307, 601, 1201, 2399, 4801)],
-    "gemm": [f"m={n},n={n},k={n}" for n in (457, 727, 1151, 1823, 2897)],
-    "imager": [f"side={n},count=512" for n in (79, 157, 311, 619, 1237)],
+    "gemm": [f"m={n},n={n},k={n}" for n in (421, 683, 1093, 1741, 2777)],
+    "imager": [f"side={n},count=512" for n in (89, 179, 353, 709, 1409)],
     "product": [f"n={n}" for n in (257, 512, 1031, 2048, 3001)],
     "reduction": [f"n={n}" for n in (300_007, 1_200_007, 4_800_007, 19_200_007, 76_800_001)],
     "wave": [f"nx={n},ny={n},nz={n}" for n in (61, 96, 151, 240, 383)],
@@ -111,7 +111,7 @@ def main() -> None:
         action="store_const",
         const=PRIME_SIZES,
         default=SIZES,
-        help="use kernels and sizes, mostly prime, that the selection was not designed on",
+        help="use other sizes, which are mostly prime",
     )
     parser.add_argument("--program", default=str(ROOT / "build/bin/warpfit"))
     parser.add_argument("--device")

@@ -14,6 +14,7 @@
 #include "driver/runtime.hpp"
 #include "ptx/kernel.hpp"
 #include "ptx/parser.hpp"
+#include "ptx_launch/launch_arguments.hpp"
 
 namespace {
 

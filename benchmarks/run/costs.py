@@ -13,7 +13,13 @@ import tempfile
 import time
 from pathlib import Path
 
-FIGURES = ["first launch, ms", "replaced launch, ns", "other launch, ns", "`true`, ms"]
+FIGURES = [
+    "first launch, ms",
+    "replaced launch, ns",
+    "launch of an untuned shape, ns",
+    "other launch, ns",
+    "`true`, ms",
+]
 
 
 def output_of(*command: str | Path) -> str:
@@ -24,13 +30,13 @@ def measure(prefix: list[str | Path], program: Path) -> list[float]:
     start = time.perf_counter()
     output_of(*prefix, "true")
     start_ms = 1000 * (time.perf_counter() - start)
-    return [*map(float, output_of(*prefix, program).split()), start_ms]
+    return [*map(float, output_of(*prefix, program, "16").split()), start_ms]
 
 
 def at_one_pace(row: list[float], unseen_ns: float) -> list[float]:
-    first_ms, replaced_ns, other_ns, own_unseen_ns, start_ms = row
+    first_ms, *launches_ns, own_unseen_ns, start_ms = row
     scale = unseen_ns / own_unseen_ns
-    return [first_ms, replaced_ns * scale, other_ns * scale, start_ms]
+    return [first_ms, *(each * scale for each in launches_ns), start_ms]
 
 
 def main() -> None:
@@ -45,7 +51,7 @@ def main() -> None:
             (measure([], program), measure([warpfit, "run", "--"], program))
             for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 15)
         ]
-    pace_ns = statistics.median(plain[3] for plain, _ in pairs)
+    pace_ns = statistics.median(plain[-2] for plain, _ in pairs)
     pairs = [(at_one_pace(plain, pace_ns), at_one_pace(under, pace_ns)) for plain, under in pairs]
     print("| | As it is | Added by run: median | Least | Most |")
     for index, name in enumerate(FIGURES):

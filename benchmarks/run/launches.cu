@@ -1,10 +1,12 @@
 // Prints the milliseconds that the first launch takes, and then the nanoseconds of host time for
-// three kinds of launch: of a kernel that has much to gain, of one that has nothing, and a
-// cooperative one, which `warpfit run` never sees. costs.py runs it.
+// four kinds of launch: of a kernel that has much to gain, of the same in blocks of THREADS, of one
+// that has nothing to gain, and a cooperative one, which `warpfit run` never sees. costs.py runs
+// it. Usage: run_launches [THREADS]
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <vector>
 
@@ -56,7 +58,8 @@ std::array<double, kinds> launch_ns(const std::array<std::function<void()>, kind
     return medians;
 }
 
-int main() {
+int main(int argc, char** argv) {
+    const int threads = argc > 1 ? std::atoi(argv[1]) : 8;
     float *x = nullptr, *y = nullptr;
     const std::vector<float> ones(n, 1);
     for (float** array : {&x, &y}) {
@@ -67,9 +70,10 @@ int main() {
     const double first_ns = nanoseconds_of(launch_narrow);
     float factor = 2;
     void* parameters[] = {&y, &x, &factor};
-    const auto [replaced, other, unseen] =
-        launch_ns<3>({launch_narrow, [&] { single<<<1, 1>>>(y, x, 2); },
+    const auto [replaced, reshaped, other, unseen] =
+        launch_ns<4>({launch_narrow, [&] { narrow<<<n / threads, threads>>>(y, x, 2); },
+                      [&] { single<<<1, 1>>>(y, x, 2); },
                       [&] { cudaLaunchCooperativeKernel(single, 1, 1, parameters); }});
-    std::printf("%.3f %.1f %.1f %.1f\n", first_ns / 1e6, replaced, other, unseen);
+    std::printf("%.3f %.1f %.1f %.1f %.1f\n", first_ns / 1e6, replaced, reshaped, other, unseen);
     return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
 }

@@ -81,6 +81,13 @@ def test_only_grids_that_were_found_no_slower_are_replaced(warpfit):
     assert unseen.time_us == 400 and "none for which the variant was tuned" in unseen.report
 
 
+@pytest.mark.parametrize("way", ["", "extended", "library"])
+def test_without_a_report_refused_launches_do_not_keep_others_from_the_variant(warpfit, way):
+    steps = f"{way} n 65536 2 2 n 32768 2 2 n 65536 2"
+    printed = warpfit.run("run", "--", *PROGRAM, input=steps).stdout.split()
+    assert (float(printed[1]), round(float(printed[3]))) == (11, 3 * 400 + 2 * 100)
+
+
 def test_a_fixed_scalar_must_be_equal(warpfit):
     change_rule(warpfit, lambda rule: rule["variant"].update({"scalar_2_0_4": 0x40000000}))
     outcome = run(warpfit, "2 3 2")

@@ -7,6 +7,7 @@
 
 #include "machine.hpp"
 #include "ptx/parser.hpp"
+#include "ptx_launch/launch_arguments.hpp"
 #include "random_kernels.hpp"
 #include "toolkit.hpp"
 

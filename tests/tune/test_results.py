@@ -135,3 +135,22 @@ def test_a_search_that_runs_out_of_configs_before_its_space_does_says_so(warpfit
     sweep = warpfit.json("tune", spec, "--device", opencl["id"], "--budget", 30)
     assert len(sweep["results"][0]["trials"]) == 3
     assert any("found no more configs" in note for note in sweep["notes"])
+
+
+@pytest.mark.parametrize("fastest", [0, 59])
+def test_the_first_or_the_last_variant_to_compile_can_win(warpfit, cuda, tmp_path, fastest):
+    body = (
+        "float sum = 0;"
+        f"for (int j = 0; j < (V == {fastest} ? 1 : 4000 + V); ++j) sum = sum * 0.5f + x[0];"
+        "if (i < n) y[i] = sum < 0 ? 0 : 1;"
+    )
+    fields = {"parameters": {"bx": [64]}, "default": {"bx": 64, "V": 30}}
+    spec = write_spec(tmp_path, body, defines={"V": "range(60)"}, **fields)
+    result = tune(warpfit, spec, cuda)
+    assert len(result["trials"]) == 60
+    best = result["best"]
+    assert (best["config"]["V"], best["finalist"], best["awkward_size"]) == (
+        fastest,
+        True,
+        "passed",
+    )

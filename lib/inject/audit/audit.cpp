@@ -83,18 +83,19 @@ Handler load_handler() {
 
 Word hook(const char* name, Word function);
 
-int dispatch(const DriverCall& call) {
-    if (call.kind == CallKind::get_address) {
-        const int result = call.forward();
-        if (auto* const found = call.argument<Word*>(1); result == 0 && *found != 0) {
-            *found = hook(call.argument<const char*>(0), *found);
-        }
-        return result;
+[[gnu::cold, gnu::noinline]] int get_address(const DriverCall& call) {
+    const int result = call.forward();
+    if (auto* const found = call.argument<Word*>(1); result == 0 && *found != 0) {
+        *found = hook(call.argument<const char*>(0), *found);
     }
-    static constinit std::atomic<Handler> handler = nullptr;
-    if (handler == nullptr) {
-        handler = load_handler();
-    }
+    return result;
+}
+
+int load_and_handle(const DriverCall& call);
+constinit std::atomic<Handler> handler = load_and_handle;
+
+int load_and_handle(const DriverCall& call) {
+    handler = load_handler();
     return handler.load()(call);
 }
 
@@ -102,21 +103,27 @@ int dispatch(const DriverCall& call) {
 /// driver has several versions of each call, and each needs a stub of its own.
 constinit std::array<std::atomic<Word>, 384> targets{};
 constexpr int kind_shift = 56;
+constinit Bypass bypass;
 
-[[gnu::noinline]] int call_target(Word target, const std::array<Word, 11>& words) {
+/// Each stub has all of this inline, since every further line of code that a launch passes through
+/// misses the processor's caches.
+template <std::size_t Index, class... Words>
+[[gnu::flatten]] int stub(Words... words) {
+    const Word target = targets[Index];
+    const auto kind = static_cast<CallKind>(target >> kind_shift);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the dynamic linker gives addresses as integers.
     auto* const function = reinterpret_cast<DriverFunction>(target & ((Word{1} << kind_shift) - 1));
-    return dispatch({static_cast<CallKind>(target >> kind_shift), function, words});
-}
-
-template <std::size_t Index, class... Words>
-int stub(Words... words) {
-    return call_target(targets[Index], {words...});
+    if (DriverCall{kind, function, {words...}, &bypass}.is_bypassed()) {
+        return function(words...);
+    }
+    const DriverCall call{kind, function, {words...}, &bypass};
+    return kind == CallKind::get_address ? get_address(call) : handler.load()(call);
 }
 
 constexpr auto stubs = []<std::size_t... Index>(std::index_sequence<Index...>) {
     return std::array<DriverFunction, sizeof...(Index)>{stub<Index>...};
-}(std::make_index_sequence<targets.size()>());
+}
+(std::make_index_sequence<targets.size()>());
 
 Word hook(const char* name, Word function) {
     if (const std::optional<CallKind> kind = kind_of(name)) {

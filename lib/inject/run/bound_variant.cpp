@@ -2,9 +2,27 @@
 
 #include <algorithm>
 
+#include "ptx_launch/launch_arguments.hpp"
 #include "replay/replay.hpp"
 
 namespace warpfit::inject {
+namespace {
+
+/// As `==`, which would call the C library.
+bool is_same(const wire::Shape& a, const wire::Shape& b) {
+    const auto bits = [](const ptx::Extent& x, const ptx::Extent& y) {
+        return (x[0] ^ y[0]) | (x[1] ^ y[1]) | (x[2] ^ y[2]);
+    };
+    return (bits(a.grid, b.grid) | bits(a.block, b.block) | (a.shared_bytes ^ b.shared_bytes)) == 0;
+}
+
+}  // namespace
+
+bool was_tuned_for(const Substitute& substitute, const wire::Shape& shape) {
+    return std::ranges::any_of(substitute.launches, [&](const LaunchRange& range) {
+        return range.holds(shape.grid, shape.block, shape.shared_bytes);
+    });
+}
 
 BoundVariant::BoundVariant(Process& process, const Substitute& substitute, CUfunction handle,
                            std::uint64_t context, int sm_count)
@@ -49,11 +67,8 @@ std::string_view BoundVariant::fit_to(const wire::Shape& shape) {
 }
 
 std::string_view BoundVariant::plan_for(const wire::Shape& shape) {
-    const auto holds_it = [&](const LaunchRange& range) {
-        return range.holds(shape.grid, shape.block, shape.shared_bytes);
-    };
-    if (!process_.ignores_ranges && std::ranges::none_of(substitute_.launches, holds_it)) {
-        return "the grid, block or shared memory is none for which the variant was tuned";
+    if (!process_.ignores_ranges && !was_tuned_for(substitute_, shape)) {
+        return untuned_shape;
     }
     if (replacement_.handle == nullptr) {
         load();
@@ -80,7 +95,7 @@ void BoundVariant::adopt(const wire::Shape& shape) {
 }
 
 std::string_view BoundVariant::refusal_of(const KernelLaunch& launch) {
-    if (failure_.empty() && planned_shape_ != launch.shape) {
+    if (failure_.empty() && !(planned_shape_ && is_same(*planned_shape_, launch.shape))) {
         adopt(launch.shape);
     }
     if (!failure_.empty() || !shape_refusal_.empty()) {

@@ -16,6 +16,10 @@ struct KernelLaunch {
     void** parameters = nullptr;
 };
 
+bool was_tuned_for(const Substitute& substitute, const wire::Shape& shape);
+inline constexpr std::string_view untuned_shape =
+    "the grid, block or shared memory is none for which the variant was tuned";
+
 /// One thread's use of a substitute in place of one kernel in one context. It remembers its plan
 /// for the last shape, so a launch like the last one only has its arguments checked.
 class BoundVariant {

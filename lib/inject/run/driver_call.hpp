@@ -5,6 +5,8 @@
 #include <tuple>
 #include <type_traits>
 
+#include "run/bypass.hpp"
+
 /// How libwarpfit_audit.so hands a program's calls of the driver to libwarpfit_run.so.
 namespace warpfit::inject {
 
@@ -38,6 +40,7 @@ struct DriverCall {
     CallKind kind;
     DriverFunction function;
     std::array<Word, 11> words;
+    Bypass* bypass = nullptr;
 
     template <class Value>
     Value argument(std::size_t index) const {
@@ -47,6 +50,20 @@ struct DriverCall {
         } else {
             return static_cast<Value>(words[index]);
         }
+    }
+
+    /// The keys for Bypass of a call of the kinds `launch` or `launch_extended`. Only the first
+    /// kind has one for its shape.
+    std::uint64_t kernel_key() const { return kind == CallKind::launch ? words[0] : words[1]; }
+    std::uint64_t shape_key() const {
+        return Bypass::key_of(words[0], words[1], words[2], words[3], words[4], words[5], words[6],
+                              words[7]);
+    }
+
+    bool is_launch() const { return kind == CallKind::launch || kind == CallKind::launch_extended; }
+    bool is_bypassed() const {
+        return is_launch() && (bypass->holds(kernel_key()) ||
+                               (kind == CallKind::launch && bypass->holds(shape_key())));
     }
 
     /// Makes the call as the program asked for it, and returns its CUresult.

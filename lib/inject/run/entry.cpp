@@ -67,6 +67,12 @@ void finish() {
     return true;
 }
 
+/// Null if calls go straight through.
+[[gnu::cold, gnu::noinline]] Substituter* started() {
+    [[maybe_unused]] static const bool once = start();
+    return substituter;
+}
+
 [[gnu::cold, gnu::noinline]] KnownKernels* new_kernels(Substituter& running) {
     auto* const kernels = new KnownKernels(running.process());
     pthread_setspecific(kernels_key, kernels);
@@ -79,10 +85,10 @@ void finish() {
 // So all that a usual launch needs is inlined here, in few lines of memory, and the rest is `cold`.
 extern "C" [[gnu::visibility("default"), gnu::flatten]] int warpfit_driver_call(
     const DriverCall& call) {
-    [[maybe_unused]] static const bool started = start();
-    Substituter* const running = substituter;
+    Substituter* running = substituter;
+    running = running != nullptr ? running : started();
     Thread& thread = this_thread;
-    if (running == nullptr || thread.is_inside) {
+    if (running == nullptr || thread.is_inside) [[unlikely]] {
         return call.forward();
     }
     std::optional<int> result;

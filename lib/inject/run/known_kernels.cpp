@@ -84,12 +84,13 @@ KnownKernels::InContext& KnownKernels::bind(CUfunction handle, Kernel& kernel,
 
 Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacle) {
     Kernel& kernel = kernel_of(launch.handle);
-    if (!kernel.has_substitutes || !obstacle.empty()) {
-        return {kernel.symbol, nullptr, kernel.has_substitutes ? obstacle : "it has no variant"};
+    if (!kernel.has_substitutes || !obstacle.empty()) [[unlikely]] {
+        return {kernel.symbol, nullptr, kernel.has_substitutes ? obstacle : "it has no variant",
+                !kernel.has_substitutes};
     }
     // Unlike a context's handle, its id is never used again.
     unsigned long long context = 0;
-    if (context_id_(nullptr, &context) != CUDA_SUCCESS) {
+    if (context_id_(nullptr, &context) != CUDA_SUCCESS) [[unlikely]] {
         return {kernel.symbol, nullptr, "the thread has no context"};
     }
     const auto known = std::ranges::find(kernel.contexts, context, &InContext::context);
@@ -101,7 +102,7 @@ Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacl
             return {kernel.symbol, &variant};
         }
     }
-    return {kernel.symbol, nullptr, reason};
+    return {kernel.symbol, nullptr, reason, reason.data() == untuned_shape.data()};
 }
 
 }  // namespace warpfit::inject

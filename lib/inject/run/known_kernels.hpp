@@ -15,6 +15,7 @@ struct Choice {
     std::string_view symbol;
     BoundVariant* variant = nullptr;  ///< Null if the original goes through,
     std::string_view reason;          ///< and then why.
+    bool may_last = false;  ///< The reason may hold for all launches of this kernel and shape.
 };
 
 /// The kernels that one thread has launched. Each thread has its own, so a launch takes no lock.

@@ -22,10 +22,6 @@ bool ends_capture(int result) {
            result != CUDA_ERROR_INVALID_VALUE && result != CUDA_ERROR_INVALID_HANDLE;
 }
 
-bool is_launch(const DriverCall& call) {
-    return call.kind == CallKind::launch || call.kind == CallKind::launch_extended;
-}
-
 }  // namespace
 
 Substituter::Substituter(std::vector<Substitute> substitutes)
@@ -54,12 +50,37 @@ void Substituter::launch_original(const DriverCall& call, Choice& choice, int& r
     choice = {choice.symbol, nullptr, "the driver refused the variant's launch"};
 }
 
+/// A report counts every launch, and a verifier must hold every one back.
+void Substituter::remember(const DriverCall& call, const KernelLaunch& launch,
+                           const Choice& choice) {
+    if (tally_) {
+        tally_->add(choice, Tally::Counted::launch);
+        return;
+    }
+    if (verifier_) {
+        return;
+    }
+    const auto [first, last] = process_.substitutes.equal_range(choice.symbol);
+    if (first == last) {
+        call.bypass->add(call.kernel_key());
+    } else if (call.kind == CallKind::launch && std::none_of(first, last, [&](const auto& each) {
+                   return was_tuned_for(each.second, launch.shape);
+               })) {
+        call.bypass->add(call.shape_key());
+    }
+}
+
+void Substituter::note_other_code(const DriverCall& call) {
+    ++process_.code_changes;
+    call.bypass->clear();
+}
+
 void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
                          std::optional<int>& result) {
     const auto [launch, obstacle] = read_launch(call);
     Choice choice =
         kernels.choose(launch, process_.open_captures != 0 ? capture_obstacle : obstacle);
-    if (choice.variant != nullptr && verifier_) {
+    if (choice.variant != nullptr && verifier_) [[unlikely]] {
         result = verifier_->screen(call, launch, choice);
         if (result) {
             save_findings();  // The program may end without running its exit handlers.
@@ -71,8 +92,8 @@ void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
     if (choice.variant != nullptr && *result != CUDA_SUCCESS) {
         launch_original(call, choice, *result);
     }
-    if (tally_) {
-        tally_->add(choice, Tally::Counted::launch);
+    if (tally_ || choice.may_last) [[unlikely]] {
+        remember(call, launch, choice);
     }
     if (!result) {
         result = call.forward();
@@ -83,7 +104,7 @@ void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
 void Substituter::before(const DriverCall& call) {
     if (call.kind == CallKind::unload) {
         process_.code.remove(call.argument<void*>(0));
-        ++process_.code_changes;
+        note_other_code(call);
     } else if (call.kind == CallKind::release) {
         process_.allocations.remove(call.argument<std::uint64_t>(0));
     } else if (call.kind == CallKind::begin_capture) {
@@ -101,13 +122,13 @@ void Substituter::after_success(const DriverCall& call, KnownKernels& kernels) {
         case CallKind::load_library:
             process_.code.add(made(), CodeImage::in_memory(call.argument<const void*>(1)),
                               call.kind == CallKind::load_library);
-            ++process_.code_changes;
+            note_other_code(call);
             break;
         case CallKind::load_module_file:
         case CallKind::load_library_file:
             process_.code.add(made(), CodeImage::in_file(call.argument<const char*>(1)),
                               call.kind == CallKind::load_library_file);
-            ++process_.code_changes;
+            note_other_code(call);
             break;
         case CallKind::set_attribute:
             ++process_.code_changes;
@@ -136,7 +157,7 @@ void Substituter::after_success(const DriverCall& call, KnownKernels& kernels) {
 
 void Substituter::dispatch(const DriverCall& call, KnownKernels& kernels,
                            std::optional<int>& result) {
-    if (is_launch(call)) {
+    if (call.is_launch()) {
         launch(call, kernels, result);
         return;
     }
@@ -155,7 +176,7 @@ void Substituter::dispatch(const DriverCall& call, KnownKernels& kernels,
 
 void Substituter::handle(const DriverCall& call, KnownKernels& kernels,
                          std::optional<int>& result) {
-    if (is_launch(call) && !verifier_) {
+    if (call.is_launch() && !verifier_) {
         launch(call, kernels, result);
     } else {
         handle_unusual(call, kernels, result);

@@ -31,6 +31,10 @@ private:
     void dispatch(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
     [[gnu::cold, gnu::noinline]] static void launch_original(const DriverCall& call, Choice& choice,
                                                              int& result);
+    [[gnu::cold, gnu::noinline]] void remember(const DriverCall& call, const KernelLaunch& launch,
+                                               const Choice& choice);
+    /// A handle may come to mean another kernel.
+    void note_other_code(const DriverCall& call);
     void before(const DriverCall& call);
     void after_success(const DriverCall& call, KnownKernels& kernels);
     [[gnu::cold, gnu::noinline]] void save_findings();

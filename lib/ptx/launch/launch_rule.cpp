@@ -1,29 +1,11 @@
 #include "ptx_launch/launch_rule.hpp"
 
 #include <algorithm>
-#include <cstring>
+
+#include "ptx_launch/launch_arguments.hpp"
 
 namespace warpfit::ptx {
 namespace {
-
-std::uint64_t bits_at(const Slot& slot, const OriginalLaunch& original) {
-    const char* place = static_cast<const char*>(original.parameters[slot.parameter]) + slot.offset;
-    // A copy of a fixed size is one instruction, and this runs at every launch.
-    const auto load = [&](auto bits) -> std::uint64_t {
-        std::memcpy(&bits, place, sizeof bits);
-        return bits;
-    };
-    switch (slot.bytes) {
-        case 8:
-            return load(std::uint64_t{});
-        case 4:
-            return load(std::uint32_t{});
-        case 2:
-            return load(std::uint16_t{});
-        default:
-            return load(std::uint8_t{});
-    }
-}
 
 Mismatch check_shape(const LaunchRule& rule, const OriginalLaunch& original) {
     const auto differs = [](const Extent& wanted, const Extent& given) {
@@ -45,17 +27,10 @@ Mismatch check_shape(const LaunchRule& rule, const OriginalLaunch& original) {
     return differs(variant.fixed_grid, original.grid) ? Mismatch::other_grid : Mismatch::none;
 }
 
-Mismatch check_scalars(const Variant& variant, const OriginalLaunch& original) {
-    for (const auto& [slot, bits] : variant.fixed_scalars) {
-        if (bits_at(slot, original) != bits) {
-            return Mismatch::other_scalar;
-        }
-    }
-    return Mismatch::none;
-}
+}  // namespace
 
 Mismatch check_allocations(const LaunchRule& rule, const LoadedVariant& loaded,
-                           const OriginalLaunch& original) {
+                           const OriginalLaunch& original) noexcept {
     std::array<std::uint64_t, most_pointers> allocations;  // 0 where the value is no address.
     for (std::size_t i = 0; i < rule.pointers.size(); ++i) {
         const Pointer& pointer = rule.pointers[i];
@@ -75,8 +50,6 @@ Mismatch check_allocations(const LaunchRule& rule, const LoadedVariant& loaded,
     }
     return Mismatch::none;
 }
-
-}  // namespace
 
 std::string_view describe(Mismatch mismatch) noexcept {
     switch (mismatch) {
@@ -166,15 +139,6 @@ VariantLaunch plan_shape(const LaunchRule& rule, const LoadedVariant& loaded,
     return {.grid = grid, .block = block, .geometry = *geometry};
 }
 
-Mismatch check_arguments(const LaunchRule& rule, const LoadedVariant& loaded,
-                         const OriginalLaunch& original) noexcept {
-    if (original.parameters == nullptr && rule.parameter_count != 0) {
-        return Mismatch::invalid_launch;
-    }
-    const Mismatch mismatch = check_scalars(rule.variant, original);
-    return mismatch != Mismatch::none ? mismatch : check_allocations(rule, loaded, original);
-}
-
 VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
                           const OriginalLaunch& original) noexcept {
     VariantLaunch launch = plan_shape(rule, loaded, original);
@@ -192,14 +156,6 @@ std::string_view describe_misfit(const LaunchRule& rule, int variant_blocks,
     return rule.blocks_may_wait && variant_blocks < original_blocks
                ? "its blocks may wait for each other, and fewer of them would run at once"
                : "";
-}
-
-void list_parameters(const LaunchRule& rule, const LoadedVariant& loaded,
-                     const OriginalLaunch& original, const VariantLaunch& launch,
-                     const void** parameters) noexcept {
-    std::copy_n(original.parameters, rule.parameter_count, parameters);
-    parameters[rule.parameter_count] = &launch.geometry;
-    parameters[rule.parameter_count + 1] = loaded.variables.data();
 }
 
 }  // namespace warpfit::ptx

@@ -105,23 +105,15 @@ struct VariantLaunch {
 VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
                           const OriginalLaunch& original) noexcept;
 
-/// The two halves of plan_launch(). The first does not read the parameters, so its result holds for
-/// every launch of the same shape. The second is only for launches that have passed the first.
+/// The first half of plan_launch(). It does not read the parameters, so its result holds for every
+/// launch of the same shape.
 VariantLaunch plan_shape(const LaunchRule& rule, const LoadedVariant& loaded,
-                         const OriginalLaunch& original) noexcept;
-Mismatch check_arguments(const LaunchRule& rule, const LoadedVariant& loaded,
                          const OriginalLaunch& original) noexcept;
 
 /// Why the variant cannot stand in, given how many of its blocks and of the original's fit on one
 /// multiprocessor; empty if it can.
 std::string_view describe_misfit(const LaunchRule& rule, int variant_blocks,
                                  int original_blocks) noexcept;
-
-/// Fills `parameters`, for which `parameter_count + 2` places are enough, with the variant's, as
-/// `cuLaunchKernel` takes them. They point into the other arguments.
-void list_parameters(const LaunchRule& rule, const LoadedVariant& loaded,
-                     const OriginalLaunch& original, const VariantLaunch& launch,
-                     const void** parameters) noexcept;
 
 /// Nothing if the ids of a valid launch would not fit the variant's 32-bit arithmetic.
 std::optional<Geometry> geometry_of(const Variant& variant, const Extent& grid,
