@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
+#include <numeric>
+#include <random>
 #include <vector>
 
 constexpr int n = 1 << 17;
@@ -32,15 +34,19 @@ double nanoseconds_of(const Call& call) {
         .count();
 }
 
-/// The median for each kind, which take turns. A burst is too short to fill the driver's queue, and
+/// The median for each kind, which take turns in a shuffled order. A burst is too short to fill the driver's queue, and
 /// the GPU is busy throughout, so the kernels' own times play no part.
 template <std::size_t kinds>
 std::array<double, kinds> launch_ns(const std::array<std::function<void()>, kinds>& launches) {
     constexpr int burst = 50;
-    constexpr int rounds = 61;
+    constexpr int rounds = 101;
     std::array<std::array<double, rounds>, kinds> times;
+    std::array<std::size_t, kinds> order;
+    std::iota(order.begin(), order.end(), 0);
+    std::mt19937 random(1);
     for (int round = 0; round < rounds; ++round) {
-        for (std::size_t kind = 0; kind < kinds; ++kind) {
+        std::shuffle(order.begin(), order.end(), random);
+        for (const std::size_t kind : order) {
             cudaDeviceSynchronize();
             keep_busy<<<1, 1>>>(500'000);
             times[kind][round] = nanoseconds_of([&] {

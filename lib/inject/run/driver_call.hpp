@@ -52,18 +52,23 @@ struct DriverCall {
         }
     }
 
-    /// The keys for Bypass of a call of the kinds `launch` or `launch_extended`. Only the first
-    /// kind has one for its shape.
+    bool is_launch() const { return kind == CallKind::launch || kind == CallKind::launch_extended; }
+
+    /// A launch's keys for Bypass.
     std::uint64_t kernel_key() const { return kind == CallKind::launch ? words[0] : words[1]; }
     std::uint64_t shape_key() const {
-        return Bypass::key_of(words[0], words[1], words[2], words[3], words[4], words[5], words[6],
-                              words[7]);
+        const auto key = [&](const auto* n) {
+            return Bypass::key_of(kernel_key(), n[0], n[1], n[2], n[3], n[4], n[5], n[6]);
+        };
+        if (kind == CallKind::launch) {
+            return key(&words[1]);
+        }
+        // A CUlaunchConfig begins with the same seven numbers.
+        const auto* config = argument<const unsigned*>(0);
+        return config != nullptr ? key(config) : kernel_key();
     }
-
-    bool is_launch() const { return kind == CallKind::launch || kind == CallKind::launch_extended; }
     bool is_bypassed() const {
-        return is_launch() && (bypass->holds(kernel_key()) ||
-                               (kind == CallKind::launch && bypass->holds(shape_key())));
+        return is_launch() && (bypass->holds(kernel_key()) || bypass->holds(shape_key()));
     }
 
     /// Makes the call as the program asked for it, and returns its CUresult.

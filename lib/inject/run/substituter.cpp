@@ -63,7 +63,7 @@ void Substituter::remember(const DriverCall& call, const KernelLaunch& launch,
     const auto [first, last] = process_.substitutes.equal_range(choice.symbol);
     if (first == last) {
         call.bypass->add(call.kernel_key());
-    } else if (call.kind == CallKind::launch && std::none_of(first, last, [&](const auto& each) {
+    } else if (std::none_of(first, last, [&](const auto& each) {
                    return was_tuned_for(each.second, launch.shape);
                })) {
         call.bypass->add(call.shape_key());

@@ -24,7 +24,7 @@ constexpr double most_bytes = 512 << 20;
 std::int64_t aligned_like(std::int64_t extent, double wanted) {
     const auto whole = static_cast<std::uint64_t>(std::clamp(wanted, 1.0, 0x1p61));
     const auto unit = std::clamp<std::int64_t>(
-        static_cast<std::int64_t>(std::bit_floor(whole) / 16), 1, extent & -extent);
+        static_cast<std::int64_t>(std::bit_floor(whole) / 8), 1, extent & -extent);
     return (static_cast<std::int64_t>(whole) / unit | 1) * unit;
 }
 

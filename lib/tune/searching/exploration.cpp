@@ -30,7 +30,7 @@ constexpr double watchdog_warning_us = 0.2e6;
 /// For this long after its last choice, a guided search waits for the configs that only need
 /// timing.
 constexpr double patience_s = 0.05;
-constexpr std::size_t left_for_each_core = 3;
+constexpr std::size_t left_for_each_core = 4;
 
 class Exploration {
 public:
