@@ -34,12 +34,12 @@ SIZES = {
 # The selection was designed without these sizes, but for product's. The sizes of product and wave
 # are prime and round in turn, so each is served from sizes of the other kind.
 PRIME_SIZES = {
-    "convolution": [f"nx={n},ny={n}" for n in (307, 601, 1201, 2399, 4801)],
-    "gemm": [f"m={n},n={n},k={n}" for n in (421, 683, 1093, 1741, 2777)],
-    "imager": [f"side={n},count=512" for n in (89, 179, 353, 709, 1409)],
+    "convolution": [f"nx={n},ny={n}" for n in (281, 563, 1129, 2251, 4507)],
+    "gemm": [f"m={n},n={n},k={n}" for n in (439, 701, 1123, 1789, 2861)],
+    "imager": [f"side={n},count=512" for n in (83, 167, 331, 661, 1327)],
     "product": [f"n={n}" for n in (257, 512, 1031, 2048, 3001)],
     "reduction": [f"n={n}" for n in (300_007, 1_200_007, 4_800_007, 19_200_007, 76_800_001)],
-    "wave": [f"nx={n},ny={n},nz={n}" for n in (61, 96, 151, 240, 383)],
+    "wave": [f"nx={n},ny={n},nz={n}" for n in (67, 104, 167, 264, 419)],
 }
 FOLDERS = {folder.name: folder for folder in ROOT.glob("benchmarks/*/kernels/*")}
 

@@ -21,10 +21,11 @@ constexpr double busy_threads = 256;
 
 }  // namespace
 
-double shortfall_of(double blocks, const BlockFit& fit) noexcept {
+double shortfall_of(double blocks, double full_blocks, const BlockFit& fit) noexcept {
     const double sm_count = std::max(1, fit.sm_count);
     const double most = std::ceil(blocks / sm_count);
-    const double imbalance = most * sm_count / blocks;
+    // Threads past the edge mostly leave at once, so they cost at most as much as the rest.
+    const double imbalance = most * sm_count / std::clamp(full_blocks, blocks / 2, blocks);
     const bool has_waves = fit.resident > 0 && most > fit.resident;
     const double resident = has_waves ? fit.resident : most;
     const double thinness = fit.threads > 0 ? busy_threads / (resident * fit.threads) : 0;
@@ -41,8 +42,9 @@ SizeLosses::SizeLosses(std::span<const Standing> standings,
     sensitivity_ = full_sensitivity * winner_us / (winner_us + half_sensitive_us);
     for (const Standing& standing : standings) {
         if (const std::optional<double> short_by = shortfall(standing.config)) {
+            // A faster config lost only on energy, by a margin that is taken to be as large.
             const double least = &standing == standings.data() ? 0 : least_loss;
-            const double loss = std::max(least, std::log(time_of(standing) / winner_us));
+            const double loss = std::max(least, std::abs(std::log(time_of(standing) / winner_us)));
             ranking_.push_back({standing.config, loss - sensitivity_ * *short_by});
         }
     }

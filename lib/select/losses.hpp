@@ -23,8 +23,8 @@ struct BlockFit {
     double threads = 0;  ///< Of a block; 0 if not known, and on a CPU, which needs few.
 };
 
-/// At least 0.
-double shortfall_of(double blocks, const BlockFit& fit) noexcept;
+/// At least 0. `full_blocks` would do the work if none reached past the edge of the problem.
+double shortfall_of(double blocks, double full_blocks, const BlockFit& fit) noexcept;
 
 /// The own loss of each config that may serve other sizes, at one tuned or probed size.
 class SizeLosses {

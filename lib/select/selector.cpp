@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <memory>
 
@@ -68,11 +69,6 @@ bool same_footprint(Launch left, const Launch& right) {
 
 }  // namespace
 
-std::string_view to_string(Match match) {
-    constexpr std::array names = {"exact", "nearest", "similar_device", "default"};
-    return names.at(static_cast<int>(match));
-}
-
 /// What a config's launch still depends on: the extents, and then `blocks_per_sm`.
 class Selector::SizeValues {
 public:
@@ -94,12 +90,27 @@ private:
     std::size_t count_;
 };
 
+/// A size, and the same so much larger that its last blocks hardly count.
+struct Selector::SizeAndLarger {
+    static constexpr std::int64_t factor = 64;
+
+    explicit SizeAndLarger(ExtentSpan extents) noexcept : size(extents), larger(extents) {
+        for (Value& extent : larger.with(1).first(extents.size())) {
+            extent.integer = std::min(extent.integer, INT64_MAX / factor) * factor;
+        }
+    }
+
+    SizeValues size;
+    SizeValues larger;
+};
+
 struct Selector::Question {
     ExtentSpan extents;
     SizeValues& values;
     const Allowed& allowed;
     ForecastMemo* memo;
     const TunedSize* tuned;  ///< This device's results at this very size.
+    Choice& answer;          ///< The last offer that could launch.
 };
 
 Selector::Selector(PlanTable table)
@@ -109,6 +120,7 @@ Selector::Selector(PlanTable table)
       architecture_(find_architecture(device_.architecture)),
       is_cpu_(device_.architecture == "cpu"),
       functions_(functions_of_size()),
+      grid_growths_(growths_of_grids()),
       own_(results_of(table_.sizes)),
       similar_(results_of(table_.similar_sizes)) {}
 
@@ -125,9 +137,24 @@ std::vector<LaunchFunction> Selector::functions_of_size() const {
     return functions;
 }
 
+std::vector<double> Selector::growths_of_grids() const {
+    const std::size_t axes = table_.formulas.axes.size();
+    const std::vector<std::int64_t> huge(axes, 1LL << (40 / std::max<std::size_t>(axes, 1)));
+    SizeAndLarger values(huge);
+    std::vector<double> growths;
+    for (const LaunchFunction& function : functions_) {
+        const double power = std::round(std::log(function.try_blocks(values.larger.with(1)) /
+                                                 function.try_blocks(values.size.with(1))) /
+                                        std::log(SizeAndLarger::factor));
+        growths.push_back(std::isfinite(power) && power > 0 ? std::pow(SizeAndLarger::factor, power)
+                                                            : 0);
+    }
+    return growths;
+}
+
 Selector::Results Selector::results_of(std::span<const TunedSize> sizes) const {
     const auto losses_at = [&](const auto& size) {
-        SizeValues values(size.extents);
+        SizeAndLarger values(size.extents);
         return SizeLosses(size.standings, [&](int config) {
             return table_.configs[config].portable ? std::optional(shortfall(config, values))
                                                    : std::nullopt;
@@ -144,14 +171,20 @@ Selector::Results Selector::results_of(std::span<const TunedSize> sizes) const {
     return results;
 }
 
-double Selector::shortfall(int config, SizeValues& values) const noexcept {
+double Selector::shortfall(int config, SizeAndLarger& values) const noexcept {
     const ServedConfig& served = table_.configs[config];
-    const double blocks =
-        functions_[config].try_blocks(values.with(std::max(1, served.blocks_per_sm)));
+    const auto blocks_at = [&](SizeValues& size) {
+        return functions_[config].try_blocks(size.with(std::max(1, served.blocks_per_sm)));
+    };
+    const double blocks = blocks_at(values.size);
+    const double growth = grid_growths_[config];
+    const double full_blocks = growth > 0 ? blocks_at(values.larger) / growth : blocks;
     const auto threads = is_cpu_ || served.blocks_per_sm == 0
                              ? 0
                              : static_cast<double>(served.measured.block.volume());
-    return blocks > 0 ? shortfall_of(blocks, {device_.sm_count, served.blocks_per_sm, threads}) : 0;
+    return blocks > 0 ? shortfall_of(blocks, full_blocks,
+                                     {device_.sm_count, served.blocks_per_sm, threads})
+                      : 0;
 }
 
 Allowed Selector::with_defines(const Config& defines) const {
@@ -221,93 +254,40 @@ std::optional<Launch> Selector::launch_of(int config, ExtentSpan extents) const 
     return resolved.launchable ? resolved.launch : std::nullopt;
 }
 
-std::string Selector::obstacle(int config, ExtentSpan extents) const {
-    std::vector<Value> values =
-        rules_.bind(size_of(extents), table_.configs[config].config, facts());
-    const ResolvedLaunch resolved = resolve(config, rules_.function(), values);
-    return why_unlaunchable(rules_, values, site_of(config), resolved);
-}
-
-std::string Selector::grounds(const Choice& choice) const {
-    const std::string_view match = to_string(choice.match);
-    if (choice.pinned) {
-        return fmt::format("{}: pinned", match);
-    }
-    if (choice.tuned_at == nullptr) {
-        return fmt::format("{}: no result on {} or a similar device can serve this size", match,
-                           table_.device_key);
-    }
-    return fmt::format(
-        "{}: from the results at {} on {}", match, describe_size(size_of(choice.tuned_at->extents)),
-        choice.match == Match::similar_device ? table_.similar_key : table_.device_key);
-}
-
-std::string Selector::why_no_plan(ExtentSpan extents, const Allowed& allowed) const {
-    const std::string lead = fmt::format("{} has no plan for {} on {}", table_.kernel,
-                                         to_string(size_of(extents)), table_.device_key);
-    if (std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 1; })) {
-        return lead + ": an extent is less than 1";
-    }
-    std::optional<int> blocked;
-    for (int config = 0; config < std::ssize(table_.configs); ++config) {
-        if (allowed[config] && (!blocked || table_.configs[config].portable)) {
-            blocked = config;
-            if (config == 0 || table_.configs[config].portable) {
-                break;
-            }
-        }
-    }
-    if (!blocked) {
-        return lead + ": no config with those defines has been verified; tune the kernel";
-    }
-    const std::string config = to_string(table_.configs[*blocked].config);
-    if (launch_of(*blocked, extents)) {
-        return fmt::format("{}: {} is not known to be right at this size; tune it", lead, config);
-    }
-    return fmt::format("{}: {} cannot launch, since {}", lead, config, obstacle(*blocked, extents));
-}
-
-std::optional<Choice> Selector::offer(const Question& question, int config,
-                                      const TunedSize* tuned_at) const noexcept {
+bool Selector::offer(const Question& question, int config,
+                     const TunedSize* tuned_at) const noexcept {
     if (!question.allowed[config] ||
         (question.tuned != nullptr && std::ranges::count(question.tuned->failed, config) > 0)) {
-        return std::nullopt;
+        return false;
     }
     const ResolvedLaunch resolved = resolve(config, functions_[config], question.values.with(1));
-    if (!resolved.launchable) {
-        return std::nullopt;
+    if (resolved.launchable) {
+        question.answer.config = config;
+        question.answer.launch = *resolved.launch;
+        question.answer.tuned_at = tuned_at;
     }
-    return Choice{.config = config, .launch = *resolved.launch, .tuned_at = tuned_at};
+    return resolved.launchable;
 }
 
-std::optional<Choice> Selector::from_pins(const Question& question) const noexcept {
+bool Selector::from_pins(const Question& question) const noexcept {
     for (const PinnedConfig& pin : table_.pins) {
-        if (pin.extents && !std::ranges::equal(*pin.extents, question.extents)) {
-            continue;
-        }
-        if (auto choice = offer(question, pin.config, question.tuned)) {
-            choice->match = pin.extents || question.tuned ? Match::exact : Match::nearest;
-            choice->pinned = true;
-            return choice;
+        if ((!pin.extents || std::ranges::equal(*pin.extents, question.extents)) &&
+            offer(question, pin.config, question.tuned)) {
+            question.answer.match = pin.extents || question.tuned ? Match::exact : Match::nearest;
+            question.answer.pinned = true;
+            return true;
         }
     }
-    return std::nullopt;
+    return false;
 }
 
-std::optional<Choice> Selector::from_size(const Question& question, const TunedSize* size,
-                                          bool only_portable) const noexcept {
-    if (size == nullptr) {
-        return std::nullopt;
-    }
-    for (const Standing& standing : size->standings) {
-        if (standing.pruned || (only_portable && !table_.configs[standing.config].portable)) {
-            continue;
-        }
-        if (auto choice = offer(question, standing.config, size)) {
-            return choice;
-        }
-    }
-    return std::nullopt;
+bool Selector::from_size(const Question& question, const TunedSize* size,
+                         bool only_portable) const noexcept {
+    return size != nullptr && std::ranges::any_of(size->standings, [&](const Standing& standing) {
+               return !standing.pruned &&
+                      (!only_portable || table_.configs[standing.config].portable) &&
+                      offer(question, standing.config, size);
+           });
 }
 
 template <class Admits>
@@ -316,7 +296,7 @@ std::optional<Favourite> Selector::most_promising(const RoundedSize& size, const
                                                   const Admits& admits) const noexcept {
     const SizeNeighbours neighbours = results.map.around(size);
     const Forecast forecast(results.losses, neighbours);
-    SizeValues values(size.extents());
+    SizeAndLarger values(size.extents());
     std::optional<Favourite> best;
     double least = std::numeric_limits<double>::infinity();
     for (std::size_t place = 0; place < neighbours.count; ++place) {
@@ -340,8 +320,7 @@ std::optional<Favourite> Selector::most_promising(const RoundedSize& size, const
     return best;
 }
 
-std::optional<Choice> Selector::from_neighbours(const Question& question,
-                                                const Results& results) const noexcept {
+bool Selector::from_neighbours(const Question& question, const Results& results) const noexcept {
     const RoundedSize size(question.extents);
     const std::uint64_t key = ForecastMemo::key_of(size, &results == &similar_);
     std::optional<Favourite> favourite = question.memo ? question.memo->find(key) : std::nullopt;
@@ -352,60 +331,51 @@ std::optional<Choice> Selector::from_neighbours(const Question& question,
         }
     }
     const auto offer_favourite = [&] {
-        return offer(question, favourite->config, &results.map.size_behind(favourite->point));
+        return favourite &&
+               offer(question, favourite->config, &results.map.size_behind(favourite->point));
     };
-    std::optional<Choice> choice = favourite ? offer_favourite() : std::nullopt;
-    // Resolving a launch is costly, so other configs' are resolved only if the favourite's fails.
-    if (!choice) {
-        favourite = most_promising(size, question.allowed, results, [&](int each) {
-            return offer(question, each, nullptr).has_value();
-        });
-        choice = favourite ? offer_favourite() : from_afar(question, results.map);
+    if (offer_favourite()) {
+        return true;
     }
-    return choice;
+    // Resolving a launch is costly, so other configs' are resolved only if the favourite's fails.
+    favourite = most_promising(size, question.allowed, results,
+                               [&](int each) { return offer(question, each, nullptr); });
+    return offer_favourite() || from_afar(question, results.map);
 }
 
-std::optional<Choice> Selector::from_afar(const Question& question,
-                                          const SizeMap& map) const noexcept {
+bool Selector::from_afar(const Question& question, const SizeMap& map) const noexcept {
     const SizeMap::Point point = SizeMap::locate(question.extents);
-    std::optional<Choice> best;
-    double least = std::numeric_limits<double>::infinity();
+    double least = HUGE_VAL;
     for (std::size_t size = 0; size < map.sizes().size(); ++size) {
         const double distance = map.distance(point, size);
-        if (auto choice =
-                from_size(question, distance < least ? &map.sizes()[size] : nullptr, true)) {
-            best = choice;
+        if (distance < least && from_size(question, &map.sizes()[size], true)) {
             least = distance;
         }
     }
-    return best;
+    return least < HUGE_VAL;
 }
 
 [[gnu::flatten]] std::optional<Choice> Selector::choose(ExtentSpan extents, const Allowed& allowed,
-                                       ForecastMemo* memo) const noexcept {
+                                                        ForecastMemo* memo) const noexcept {
     if (extents.size() != table_.formulas.axes.size() ||
         std::ranges::any_of(extents, [](std::int64_t extent) { return extent < 1; })) {
         return std::nullopt;
     }
     SizeValues values(extents);
-    const Question question{extents, values, allowed, memo, own_.map.find(extents)};
-    std::optional<Choice> choice = from_pins(question);
-    const auto otherwise = [&](Match match, const auto& find) {
-        if (choice) {
-            return;
-        }
-        choice = find();
-        if (choice) {
-            choice->match = match;
-        }
+    Choice answer;
+    const Question question{extents, values, allowed, memo, own_.map.find(extents), answer};
+    const auto as = [&](Match match, bool found) {
+        answer.match = match;
+        return found;
     };
-    otherwise(Match::exact, [&] { return from_size(question, question.tuned, false); });
-    otherwise(Match::nearest, [&] { return from_neighbours(question, own_); });
-    otherwise(Match::similar_device,
-              [&] { return from_size(question, similar_.map.find(extents), false); });
-    otherwise(Match::similar_device, [&] { return from_neighbours(question, similar_); });
-    otherwise(Match::default_config, [&] { return offer(question, 0, nullptr); });
-    return choice;
+    if (from_pins(question) || as(Match::exact, from_size(question, question.tuned, false)) ||
+        as(Match::nearest, from_neighbours(question, own_)) ||
+        as(Match::similar_device, from_size(question, similar_.map.find(extents), false) ||
+                                      from_neighbours(question, similar_)) ||
+        as(Match::default_config, offer(question, 0, nullptr))) {
+        return answer;
+    }
+    return std::nullopt;
 }
 
 }  // namespace warpfit

@@ -66,6 +66,7 @@ public:
 
 private:
     class SizeValues;
+    struct SizeAndLarger;
     struct Question;
     /// Those of one device.
     struct Results {
@@ -74,25 +75,26 @@ private:
     };
 
     std::vector<LaunchFunction> functions_of_size() const;
+    std::vector<double> growths_of_grids() const;
     Results results_of(std::span<const TunedSize> sizes) const;
-    double shortfall(int config, SizeValues& values) const noexcept;
+    double shortfall(int config, SizeAndLarger& values) const noexcept;
     LaunchSite site_of(int config) const noexcept;
     ResolvedLaunch resolve(int config, const LaunchFunction& function,
                            std::span<Value> values) const noexcept;
     int blocks_per_sm(const ServedConfig& served, const Launch& launch) const noexcept;
-    std::optional<Choice> offer(const Question& question, int config,
-                                const TunedSize* tuned_at) const noexcept;
-    std::optional<Choice> from_pins(const Question& question) const noexcept;
-    std::optional<Choice> from_size(const Question& question, const TunedSize* size,
-                                    bool only_portable) const noexcept;
+    /// These return whether they have put a plan in the question's answer.
+    bool offer(const Question& question, int config, const TunedSize* tuned_at) const noexcept;
+    bool from_pins(const Question& question) const noexcept;
+    bool from_size(const Question& question, const TunedSize* size,
+                   bool only_portable) const noexcept;
     /// The config of the least expected loss among those that `admits`.
     template <class Admits>
-    [[gnu::noinline]] std::optional<Favourite> most_promising(const RoundedSize& size, const Allowed& allowed,
-                                            const Results& results,
-                                            const Admits& admits) const noexcept;
-    std::optional<Choice> from_neighbours(const Question& question,
-                                          const Results& results) const noexcept;
-    std::optional<Choice> from_afar(const Question& question, const SizeMap& map) const noexcept;
+    [[gnu::noinline]] std::optional<Favourite> most_promising(const RoundedSize& size,
+                                                              const Allowed& allowed,
+                                                              const Results& results,
+                                                              const Admits& admits) const noexcept;
+    bool from_neighbours(const Question& question, const Results& results) const noexcept;
+    bool from_afar(const Question& question, const SizeMap& map) const noexcept;
 
     PlanTable table_;
     LaunchRules rules_;
@@ -100,6 +102,9 @@ private:
     const Architecture* architecture_;
     bool is_cpu_;
     std::vector<LaunchFunction> functions_;  ///< For each config, of SizeValues.
+    /// For each config, by how much its grid grows to the larger of a SizeAndLarger; 0 if it stops
+    /// growing, as for a grid-stride loop.
+    std::vector<double> grid_growths_;
     Results own_;
     Results similar_;
 };

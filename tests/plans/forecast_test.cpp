@@ -36,6 +36,12 @@ TEST_F(Forecasts, AConfigThatAProbeLacksDoesNotOvertakeTheLeaderThere) {
     EXPECT_EQ(served("nx=128"), "nearest ROWS=1,bx=64,by=1");
 }
 
+TEST_F(Forecasts, AWideBlockGivesWayWhereItWouldReachFarPastTheEdge) {
+    sweep("", {probed(256, 1000, {}), probed(32, 1050, {})});
+    EXPECT_EQ(served("nx=1280"), "nearest ROWS=1,bx=256,by=1");
+    EXPECT_EQ(served("nx=1056"), "nearest ROWS=1,bx=32,by=1");
+}
+
 TEST_F(Forecasts, OnACpuOnlyALargeChangeCounts) {
     const std::string cpu = "cuda/cpu/some-processor/4";
     sweep("", {probed(64, 10, {{"nx=1403", 20}}), probed(128, 11, {{"nx=1403", 15}})}, cpu);

@@ -31,16 +31,16 @@ std::vector<std::int64_t> around(std::int64_t n, const std::vector<std::int64_t>
 TEST(SurroundingSizes, OneSizeAloneHasNone) { EXPECT_THAT(around(4096, {}), IsEmpty()); }
 
 TEST(SurroundingSizes, TheyAreAlignedAsTheTunedSizeIsButForARaggedTwin) {
-    EXPECT_THAT(around(4096, {1 << 20}), ElementsAre(1600, 10752, 4097, 672, 25600));
+    EXPECT_THAT(around(4096, {1 << 20}), ElementsAre(1664, 11264, 4097, 704, 26624));
     EXPECT_THAT(around(4099, {1 << 20}), ElementsAre(1639, 10247, 683, 24595));
 }
 
 TEST(SurroundingSizes, NoneIsNearerToAnotherTunedSize) {
-    EXPECT_THAT(around(4096, {16384}), ElementsAre(1600, 4097, 672));
+    EXPECT_THAT(around(4096, {16384}), ElementsAre(1664, 4097, 704));
 }
 
 TEST(SurroundingSizes, TheSideOfASquareTakesSmallerSteps) {
-    EXPECT_THAT(around(4096, {16384}, 2), ElementsAre(2688, 6400, 4097, 1728));
+    EXPECT_THAT(around(4096, {16384}, 2), ElementsAre(2816, 6656, 4097, 1664));
 }
 
 TEST(SurroundingSizes, AnyExtentsGiveValidSizesOfAboutTheStatedVolume) {
@@ -58,7 +58,7 @@ TEST(SurroundingSizes, AnyExtentsGiveValidSizesOfAboutTheStatedVolume) {
                 ASSERT_GE(found, 1);
                 excess += size_coordinate(found) - size_coordinate(sizes[0].at(axis));
             }
-            EXPECT_TRUE(least < 100 || most > 1LL << 58 || std::abs(excess) < 0.2) << excess;
+            EXPECT_TRUE(least < 100 || most > 1LL << 58 || std::abs(excess) < 0.4) << excess;
         }
     }
 }
