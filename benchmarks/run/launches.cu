@@ -34,8 +34,8 @@ double nanoseconds_of(const Call& call) {
         .count();
 }
 
-/// The median for each kind, which take turns in a shuffled order. A burst is too short to fill the driver's queue, and
-/// the GPU is busy throughout, so the kernels' own times play no part.
+/// The median for each kind, which take turns in a shuffled order. A burst is too short to fill the
+/// driver's queue, and the GPU is busy throughout, so the kernels' own times play no part.
 template <std::size_t kinds>
 std::array<double, kinds> launch_ns(const std::array<std::function<void()>, kinds>& launches) {
     constexpr int burst = 50;

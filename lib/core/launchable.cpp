@@ -94,8 +94,9 @@ std::optional<Obstacle> obstacle(const DeviceLimits& limits, int sm_count,
 }  // namespace
 
 // Inlined, no Obstacle is ever built.
-[[gnu::flatten]] bool is_launchable(const DeviceLimits& limits, int sm_count, const KernelResources& kernel,
-                   const Launch& launch, int blocks_per_sm) noexcept {
+[[gnu::flatten]] bool is_launchable(const DeviceLimits& limits, int sm_count,
+                                    const KernelResources& kernel, const Launch& launch,
+                                    int blocks_per_sm) noexcept {
     return !obstacle(limits, sm_count, kernel, launch, blocks_per_sm);
 }
 

@@ -44,7 +44,7 @@ struct SizeSweep {
     TrialSet trial_set;
     std::optional<Config> incumbent;  ///< The winner that is being served.
     std::vector<Config> to_retry;     ///< Their stored failures are left out of `trial_set`.
-    std::vector<Config> compiling;  ///< The search's last configs, which the finals do not await.
+    std::vector<Config> compiling;    ///< The search's last configs, which the finals do not await.
     std::optional<Config> occupancy_pick;
     std::optional<Verdict> verdict;
     std::vector<std::string> check_notes;  ///< What the check of outputs cannot show at this size.

@@ -203,7 +203,7 @@ private:
                     {.search = true,
                      .budget = budget,
                      .deadline_s = deadline_s(search_share_of_time, sizes_.size() - size_index_),
-.leaves_last_compiles = holds_finals_early()});
+                     .leaves_last_compiles = holds_finals_early()});
                 result_.device = context_->device();
                 if (const auto why = offline_compiler_note(spec_, result_.device)) {
                     note(*why);

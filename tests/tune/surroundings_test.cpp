@@ -52,7 +52,8 @@ TEST(SurroundingSizes, AnyExtentsGiveValidSizesOfAboutTheStatedVolume) {
         const std::vector<Size> sizes = {{{"x", extent()}, {"y", extent()}},
                                          {{"x", extent()}, {"y", extent()}}};
         const auto [least, most] = std::minmax(sizes[0].at("x"), sizes[0].at("y"));
-        for (const auto& [size, work] : surrounding_sizes(sizes[0], sizes, [](auto&) { return 0.0; })) {
+        for (const auto& [size, work] :
+             surrounding_sizes(sizes[0], sizes, [](auto&) { return 0.0; })) {
             double excess = -std::log2(work);
             for (const auto& [axis, found] : size) {
                 ASSERT_GE(found, 1);

@@ -122,8 +122,7 @@ template <std::size_t Index, class... Words>
 
 constexpr auto stubs = []<std::size_t... Index>(std::index_sequence<Index...>) {
     return std::array<DriverFunction, sizeof...(Index)>{stub<Index>...};
-}
-(std::make_index_sequence<targets.size()>());
+}(std::make_index_sequence<targets.size()>());
 
 Word hook(const char* name, Word function) {
     if (const std::optional<CallKind> kind = kind_of(name)) {

@@ -87,7 +87,7 @@ std::vector<Size> awkward_sizes(const Size& size, bool larger) {
 }
 
 void check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
-                                         std::vector<Trial>& trials) {
+                            std::vector<Trial>& trials) {
     const Spec& spec = context.spec;
     const bool larger =
         check_arguments(spec, tuned.size, context.first_runner().device()) < cheap_bytes;

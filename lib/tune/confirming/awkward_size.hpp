@@ -14,6 +14,6 @@ std::vector<Size> awkward_sizes(const Size& size, bool larger);
 /// Probes the most awkward size at which each trial's config and the default can launch. A trial's
 /// `awkward` stays `not_run` where there is no such size.
 void check_at_awkward_sizes(const SweepContext& context, const Problem& tuned,
-                                         std::vector<Trial>& trials);
+                            std::vector<Trial>& trials);
 
 }  // namespace warpfit

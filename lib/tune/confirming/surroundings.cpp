@@ -23,14 +23,15 @@ constexpr double most_bytes = 512 << 20;
 /// that is too coarse.
 std::int64_t aligned_like(std::int64_t extent, double wanted) {
     const auto whole = static_cast<std::uint64_t>(std::clamp(wanted, 1.0, 0x1p61));
-    const auto unit = std::clamp<std::int64_t>(
-        static_cast<std::int64_t>(std::bit_floor(whole) / 8), 1, extent & -extent);
+    const auto unit = std::clamp<std::int64_t>(static_cast<std::int64_t>(std::bit_floor(whole) / 8),
+                                               1, extent & -extent);
     return (static_cast<std::int64_t>(whole) / unit | 1) * unit;
 }
 
 /// With what power of their extents the work grows: as the product of these axes, or as the
 /// arguments if that is faster, as for a square matrix that has one axis.
-double dimensions_of(const Size& tuned, const std::set<std::string>& axes, const BytesAt& bytes_at) {
+double dimensions_of(const Size& tuned, const std::set<std::string>& axes,
+                     const BytesAt& bytes_at) {
     Size halved = tuned;
     for (const std::string& axis : axes) {
         halved[axis] = aligned_like(tuned.at(axis), static_cast<double>(tuned.at(axis)) / 2);
@@ -77,7 +78,7 @@ bool probes_surroundings(const SweepContext& context) {
 }
 
 void probe_surroundings(const SweepContext& context, const Problem& tuned,
-std::vector<Trial>& trials, double deadline_s) {
+                        std::vector<Trial>& trials, double deadline_s) {
     const Spec& spec = context.spec;
     const DeviceInfo& device = context.first_runner().device();
     const std::span passed(trials.begin(), std::ranges::stable_partition(trials, [](auto& each) {

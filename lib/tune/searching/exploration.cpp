@@ -64,7 +64,8 @@ public:
         if (error) {
             std::rethrow_exception(error);
         }
-        std::erase_if(started_, [&](const Config& each) { return !leaves || !pending_.contains(each); });
+        std::erase_if(started_,
+                      [&](const Config& each) { return !leaves || !pending_.contains(each); });
         return std::move(started_);
     }
 
@@ -362,7 +363,8 @@ private:
 
 }  // namespace
 
-std::vector<Config> explore(const SweepContext& context, SizeSweep& at_size, const ExploreOptions& options) {
+std::vector<Config> explore(const SweepContext& context, SizeSweep& at_size,
+                            const ExploreOptions& options) {
     return Exploration(context, at_size, options).run();
 }
 

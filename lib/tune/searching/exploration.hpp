@@ -23,6 +23,7 @@ struct ExploreOptions {
 /// Tries configs at one size, compiling on all cores while the devices measure, and records each
 /// trial as it ends. Returns the configs that it left to compile. Throws NoReference, another
 /// InputError, Stopped or Failure.
-std::vector<Config> explore(const SweepContext& context, SizeSweep& at_size, const ExploreOptions& options);
+std::vector<Config> explore(const SweepContext& context, SizeSweep& at_size,
+                            const ExploreOptions& options);
 
 }  // namespace warpfit
