@@ -6,6 +6,7 @@ time for a kind of launch that `run` never sees.
 """
 
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from pathlib import Path
 FIGURES = [
     "first launch, ms",
     "replaced launch, ns",
+    "replaced launch with another grid than the last, ns",
     "launch of an untuned shape, ns",
     "other launch, ns",
     "`true`, ms",
@@ -39,14 +41,22 @@ def at_one_pace(row: list[float], unseen_ns: float) -> list[float]:
     return [first_ms, *(each * scale for each in launches_ns), start_ms]
 
 
+def check_replaced(warpfit: Path, program: Path, report: str) -> None:
+    """Ends the benchmark unless two of the kernel's three kinds of launch are replaced."""
+    command: list[str | Path] = [warpfit, "run", "--report", "--", program, "16"]
+    tally = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+    counts = re.search(r"narrow.*: (\d+) of (\d+) launches replaced", tally)
+    if not counts or round(3 * int(counts[1]) / int(counts[2]), 2) != 2:
+        sys.exit(f"Other launches are replaced than were meant to be:\n{report}{tally}")
+
+
 def main() -> None:
     folder = Path(sys.argv[1]).resolve()
     warpfit, program = folder / "warpfit", folder / "run_launches"
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CACHE_HOME=home, XDG_DATA_HOME=home)
         report = output_of(warpfit, "optimize", "--kernel", "narrow", "--time", "2", "--", program)
-        if "warpfit run" not in report:
-            sys.exit(f"No launch would be replaced:\n{report}")
+        check_replaced(warpfit, program, report)
         pairs = [
             (measure([], program), measure([warpfit, "run", "--"], program))
             for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 15)

@@ -1,7 +1,8 @@
 // Prints the milliseconds that the first launch takes, and then the nanoseconds of host time for
-// four kinds of launch: of a kernel that has much to gain, of the same in blocks of THREADS, of one
-// that has nothing to gain, and a cooperative one, which `warpfit run` never sees. costs.py runs
-// it. Usage: run_launches [THREADS]
+// five kinds of launch. The first three are of a kernel that has much to gain: with one grid, with
+// another grid each time, and in blocks of THREADS. Then come one of a kernel that has nothing to
+// gain, and a cooperative one, which `warpfit run` never sees. costs.py runs it.
+// Usage: run_launches [THREADS]
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -76,10 +77,15 @@ int main(int argc, char** argv) {
     const double first_ns = nanoseconds_of(launch_narrow);
     float factor = 2;
     void* parameters[] = {&y, &x, &factor};
-    const auto [replaced, reshaped, other, unseen] =
-        launch_ns<4>({launch_narrow, [&] { narrow<<<n / threads, threads>>>(y, x, 2); },
-                      [&] { single<<<1, 1>>>(y, x, 2); },
-                      [&] { cudaLaunchCooperativeKernel(single, 1, 1, parameters); }});
-    std::printf("%.3f %.1f %.1f %.1f %.1f\n", first_ns / 1e6, replaced, reshaped, other, unseen);
+    int turn = 0;
+    const auto times_ns = launch_ns<5>(
+        {launch_narrow, [&] { narrow<<<n / 8 - ++turn % 2, 8>>>(y, x, 2); },
+         [&] { narrow<<<n / threads, threads>>>(y, x, 2); }, [&] { single<<<1, 1>>>(y, x, 2); },
+         [&] { cudaLaunchCooperativeKernel(single, 1, 1, parameters); }});
+    std::printf("%.3f", first_ns / 1e6);
+    for (const double time_ns : times_ns) {
+        std::printf(" %.1f", time_ns);
+    }
+    std::printf("\n");
     return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
 }

@@ -76,13 +76,6 @@ void check_indices(const ptx::LaunchRule& rule) {
 
 }  // namespace
 
-bool LaunchRange::holds(const ptx::Extent& grid, const ptx::Extent& other_block,
-                        std::uint32_t other_shared_bytes) const {
-    return block == other_block && shared_bytes == other_shared_bytes &&
-           std::ranges::equal(smallest_grid, grid, std::less_equal()) &&
-           std::ranges::equal(grid, largest_grid, std::less_equal());
-}
-
 void LaunchRange::widen_to(const ptx::Extent& grid) {
     for (std::size_t axis = 0; axis < grid.size(); ++axis) {
         smallest_grid[axis] = std::min(smallest_grid[axis], grid[axis]);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +21,11 @@ struct LaunchRange {
     ptx::Extent largest_grid{};
 
     bool holds(const ptx::Extent& grid, const ptx::Extent& other_block,
-               std::uint32_t other_shared_bytes) const;
+               std::uint32_t other_shared_bytes) const {
+        return ptx::is_same(block, other_block) && shared_bytes == other_shared_bytes &&
+               std::ranges::equal(smallest_grid, grid, std::less_equal()) &&
+               std::ranges::equal(grid, largest_grid, std::less_equal());
+    }
     void widen_to(const ptx::Extent& grid);
     bool operator==(const LaunchRange&) const = default;
 };

@@ -8,12 +8,9 @@
 namespace warpfit::inject {
 namespace {
 
-/// As `==`, which would call the C library.
 bool is_same(const wire::Shape& a, const wire::Shape& b) {
-    const auto bits = [](const ptx::Extent& x, const ptx::Extent& y) {
-        return (x[0] ^ y[0]) | (x[1] ^ y[1]) | (x[2] ^ y[2]);
-    };
-    return (bits(a.grid, b.grid) | bits(a.block, b.block) | (a.shared_bytes ^ b.shared_bytes)) == 0;
+    return ptx::is_same(a.grid, b.grid) && ptx::is_same(a.block, b.block) &&
+           a.shared_bytes == b.shared_bytes;
 }
 
 }  // namespace
@@ -50,36 +47,40 @@ void BoundVariant::load() {
         attribute_of(replacement_.handle, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 }
 
-std::string_view BoundVariant::fit_to(const wire::Shape& shape) {
+const BoundVariant::Fit& BoundVariant::add_fit(const wire::Shape& shape) {
+    if (replacement_.handle == nullptr) {
+        load();
+    }
     const ptx::LaunchRule& rule = substitute_.rule;
     const auto resident = [&](CUfunction function, const ptx::Extent& block) {
         return blocks_per_sm(function, static_cast<int>(ptx::volume(block)), shape.shared_bytes);
     };
+    Fit fit{shape.block, shape.shared_bytes};
     const int of_original = ptx::is_valid_block(shape.block) ? resident(original_, shape.block) : 0;
     if (of_original == 0) {
-        return ptx::describe(ptx::Mismatch::invalid_launch);
+        fit.misfit = ptx::describe(ptx::Mismatch::invalid_launch);
+    } else {
+        const int of_variant =
+            resident(replacement_.handle,
+                     rule.variant.uses(ptx::Rewrite::reshape) ? rule.variant.block : shape.block);
+        fit.blocks_at_once = of_variant * sm_count_;
+        fit.misfit = ptx::describe_misfit(rule, of_variant, of_original);
     }
-    const int of_variant =
-        resident(replacement_.handle,
-                 rule.variant.uses(ptx::Rewrite::reshape) ? rule.variant.block : shape.block);
-    loaded_.blocks_at_once = of_variant * sm_count_;
-    return ptx::describe_misfit(rule, of_variant, of_original);
+    return fits_.emplace_back(fit);
 }
 
 std::string_view BoundVariant::plan_for(const wire::Shape& shape) {
     if (!process_.ignores_ranges && !was_tuned_for(substitute_, shape)) {
         return untuned_shape;
     }
-    if (replacement_.handle == nullptr) {
-        load();
+    const auto known = std::ranges::find_if(fits_, [&](const Fit& each) {
+        return ptx::is_same(each.block, shape.block) && each.shared_bytes == shape.shared_bytes;
+    });
+    const Fit& fit = known != fits_.end() ? *known : add_fit(shape);
+    if (!fit.misfit.empty()) {
+        return fit.misfit;
     }
-    if (const std::pair wanted(shape.block, shape.shared_bytes); fitted_ != wanted) {
-        misfit_ = fit_to(shape);
-        fitted_ = wanted;
-    }
-    if (!misfit_.empty()) {
-        return misfit_;
-    }
+    loaded_.blocks_at_once = fit.blocks_at_once;
     plan_ = plan_shape(substitute_.rule, loaded_, {shape.grid, shape.block});
     replacement_.shape = {plan_.grid, plan_.block, shape.shared_bytes};
     return plan_.mismatch == ptx::Mismatch::none ? "" : ptx::describe(plan_.mismatch);

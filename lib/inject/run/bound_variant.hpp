@@ -39,10 +39,18 @@ public:
     void give_up(std::string reason) { failure_ = std::move(reason); }
 
 private:
-    [[gnu::cold, gnu::noinline]] void adopt(const wire::Shape& shape);
+    /// How the variant suits one block and amount of shared memory.
+    struct Fit {
+        ptx::Extent block;
+        std::uint32_t shared_bytes;
+        std::uint32_t blocks_at_once = 0;
+        std::string_view misfit;  ///< Empty if it does.
+    };
+
+    void adopt(const wire::Shape& shape);
     std::string_view plan_for(const wire::Shape& shape);
+    [[gnu::cold, gnu::noinline]] const Fit& add_fit(const wire::Shape& shape);
     void load();
-    std::string_view fit_to(const wire::Shape& shape);
 
     Process& process_;
     const Substitute& substitute_;
@@ -52,9 +60,7 @@ private:
     std::string failure_;
     ptx::LoadedVariant loaded_;
 
-    /// The last block and shared memory, and why the variant does not fit them.
-    std::optional<std::pair<ptx::Extent, std::uint32_t>> fitted_;
-    std::string_view misfit_;
+    std::vector<Fit> fits_;
     std::optional<wire::Shape> planned_shape_;
     std::string_view shape_refusal_;
     ptx::VariantLaunch plan_;

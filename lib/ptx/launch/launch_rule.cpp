@@ -9,7 +9,7 @@ namespace {
 
 Mismatch check_shape(const LaunchRule& rule, const OriginalLaunch& original) {
     const auto differs = [](const Extent& wanted, const Extent& given) {
-        return wanted[0] != 0 && wanted != given;
+        return wanted[0] != 0 && !is_same(wanted, given);
     };
     if (!is_valid_grid(original.grid) || !is_valid_block(original.block) ||
         volume(original.block) > rule.max_threads || differs(rule.required_block, original.block)) {
@@ -109,8 +109,8 @@ std::optional<Geometry> geometry_of(const Variant& variant, const Extent& grid,
     return geometry;
 }
 
-VariantLaunch plan_shape(const LaunchRule& rule, const LoadedVariant& loaded,
-                         const OriginalLaunch& original) noexcept {
+[[gnu::flatten]] VariantLaunch plan_shape(const LaunchRule& rule, const LoadedVariant& loaded,
+                                          const OriginalLaunch& original) noexcept {
     const Variant& variant = rule.variant;
     if (loaded.variables.size() != rule.variables.size() ||
         (variant.uses(Rewrite::persistent) && loaded.blocks_at_once == 0) ||

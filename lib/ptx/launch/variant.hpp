@@ -57,6 +57,28 @@ struct Variant {
     bool operator==(const Variant&) const = default;
 };
 
+inline bool Variant::uses(Rewrite rewrite) const noexcept {
+    switch (rewrite) {
+        case Rewrite::reshape:
+            return block[0] != 0;
+        case Rewrite::coarsen:
+            return coarsen > 1;
+        case Rewrite::persistent:
+            return waves != 0;
+        case Rewrite::order:
+            return column_width != 0;
+        case Rewrite::bounds:
+            return max_threads != 0 || min_blocks != 0;
+        case Rewrite::constants:
+            return fixed_block[0] != 0 || fixed_grid[0] != 0 || !fixed_scalars.empty();
+        case Rewrite::read_only:
+            return read_only;
+        case Rewrite::promote:
+            return promote;
+    }
+    return false;
+}
+
 /// Throws InputError, which names the value, if one is out of range or lacks another that it needs.
 void check_variant(const Variant& variant);
 
@@ -72,6 +94,11 @@ Variant variant_from(const NamedValues& values);
 /// x * y * z. It does not overflow for any block or grid that CUDA accepts.
 constexpr std::uint64_t volume(const Extent& extent) {
     return std::uint64_t{extent[0]} * extent[1] * extent[2];
+}
+
+/// As `==`, whose call of the C library costs too much at every launch.
+constexpr bool is_same(const Extent& a, const Extent& b) {
+    return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
 }
 
 /// Whether CUDA accepts the extent, on every GPU from sm_30.
