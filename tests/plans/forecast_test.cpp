@@ -1,6 +1,8 @@
 #include <random>
 #include <set>
 
+#include "base/files.hpp"
+#include "plans/stored_bundle.hpp"
 #include "plans/stored_plans.hpp"
 
 namespace warpfit::testing {
@@ -57,6 +59,17 @@ TEST_F(Forecasts, ProbesTravelInATableAndAreChecked) {
     EXPECT_EQ(read_table(table_json(table), "t"), table);
     table.sizes[0].probes[0].standings.at(0).config = 99;
     EXPECT_THAT([&] { Selector{table}; }, refuses("damaged"));
+}
+
+TEST_F(Forecasts, TheFirstStoreAndBundleWithProbesAreRead) {
+    std::filesystem::copy("tests/fixtures/store/probes-v4.db", folder.path());
+    Store old(folder.path() / "probes-v4.db");
+    const std::string bytes = read_file("tests/fixtures/client/probes-v1.bundle", max_bundle_bytes);
+    for (const Bundle& bundle : {stored_bundle(old, "blur", h100), decode_bundle(bytes, "b")}) {
+        const Selector selector(bundle.tables.at(0));
+        EXPECT_EQ(plan_json(selector, parse_size("nx=1031"), {})["config"]["bx"], 128);
+        EXPECT_EQ(plan_json(selector, parse_size("nx=1280"), {})["config"]["bx"], 64);
+    }
 }
 
 TEST_F(Forecasts, AMemoChangesNoPlan) {
