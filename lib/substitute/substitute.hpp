@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,9 +21,15 @@ struct LaunchRange {
 
     bool holds(const ptx::Extent& grid, const ptx::Extent& other_block,
                std::uint32_t other_shared_bytes) const {
-        return ptx::is_same(block, other_block) && shared_bytes == other_shared_bytes &&
-               std::ranges::equal(smallest_grid, grid, std::less_equal()) &&
-               std::ranges::equal(grid, largest_grid, std::less_equal());
+        // It runs at every launch, where a branch costs more than a comparison.
+        std::uint32_t outside = shared_bytes ^ other_shared_bytes;
+#pragma GCC unroll 3
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            outside |= block[axis] ^ other_block[axis];
+            outside |= grid[axis] ^ std::min(grid[axis], largest_grid[axis]);
+            outside |= grid[axis] ^ std::max(grid[axis], smallest_grid[axis]);
+        }
+        return outside == 0;
     }
     void widen_to(const ptx::Extent& grid);
     bool operator==(const LaunchRange&) const = default;

@@ -41,16 +41,18 @@ class Outcome:
 def run(warpfit, steps, *options, quirk="", command=PROGRAM):
     warpfit.env["STAND_IN_QUIRK"] = quirk
     done = warpfit.run("run", "--report", *options, "--", *command, input=steps)
+    # Without a report, launches take a shorter way through the library.
+    assert warpfit.run("run", *options, "--", *command, input=steps).stdout == done.stdout
     *lines, time = done.stdout.splitlines()
     return Outcome(lines, round(float(time.split()[1])), done.stderr)
 
 
-def change_rule(warpfit, change):
-    """Gives the winner guards that the stand-in's timings would never make it need."""
+def change_winner(warpfit, change):
+    """Gives the winner guards or ranges that the stand-in's timings would never make it need."""
     ((content,),) = sql(warpfit, "SELECT content FROM substitutes WHERE confirmed")
     heading, description, cubin = content.split(b"\n", 2)
     description = json.loads(description)
-    change(description["rule"])
+    change(description)
     content = b"\n".join([heading, json.dumps(description).encode(), cubin])
     sql(warpfit, "UPDATE substitutes SET content = ? WHERE confirmed", content)
 
@@ -82,14 +84,23 @@ def test_only_grids_that_were_found_no_slower_are_replaced(warpfit):
 
 
 @pytest.mark.parametrize("way", ["", "extended", "library"])
-def test_without_a_report_refused_launches_do_not_keep_others_from_the_variant(warpfit, way):
-    steps = f"{way} n 65536 2 2 n 32768 2 2 n 65536 2"
-    printed = warpfit.run("run", "--", *PROGRAM, input=steps).stdout.split()
-    assert (float(printed[1]), round(float(printed[3]))) == (11, 3 * 400 + 2 * 100)
+def test_refused_launches_do_not_keep_others_from_the_variant(warpfit, way):
+    outcome = run(warpfit, f"{way} n 65536 2 2 n 32768 2 n 16384 2 n 65536 2")
+    assert (outcome.lines, outcome.time_us) == (["result 11"], 3 * 400 + 2 * 100)
+
+
+def test_a_range_is_refused_whole_if_the_variant_cannot_serve_all_of_it(warpfit):
+    change_winner(warpfit, lambda winner: winner["launches"][0].update(largest_grid=[2048, 1, 1]))
+    assert run(warpfit, "n 40000 2 n 65536 2").time_us == 200
+    change_winner(warpfit, lambda winner: winner["rule"]["variant"].update(fixed_grid_x=1024))
+    outcome = run(warpfit, "2 n 40000 2")
+    assert outcome.time_us == 800 and "2 not: the variant was made for another" in outcome.report
 
 
 def test_a_fixed_scalar_must_be_equal(warpfit):
-    change_rule(warpfit, lambda rule: rule["variant"].update({"scalar_2_0_4": 0x40000000}))
+    change_winner(
+        warpfit, lambda winner: winner["rule"]["variant"].update({"scalar_2_0_4": 0x40000000})
+    )
     outcome = run(warpfit, "2 3 2")
     assert (outcome.lines, outcome.time_us) == (["result 8"], 600)
 
@@ -100,7 +111,7 @@ def test_pointers_must_be_apart(warpfit):
         | {"may_be_number": False}
         for index in (0, 1)
     ]
-    change_rule(warpfit, lambda rule: rule.update(pointers=pointers, apart=[[0, 1]]))
+    change_winner(warpfit, lambda winner: winner["rule"].update(pointers=pointers, apart=[[0, 1]]))
     outcome = run(warpfit, "2 alias 2")
     assert outcome.time_us == 500 and "scale: 1 of 2" in outcome.report
 
@@ -123,6 +134,17 @@ def test_in_doubt_the_original_goes_through(warpfit, steps, quirk, reason):
 def test_an_invalid_launch_gets_its_own_error(warpfit):
     outcome = run(warpfit, "shared 100000 2 allow 2")
     assert outcome.lines == ["error 1", "result 3"]
+
+
+def test_the_variant_follows_each_change_of_an_attribute(warpfit):
+    change_winner(warpfit, lambda winner: winner["launches"][0].update(shared_bytes=60000))
+    outcome = run(warpfit, "shared 60000 allow 2 shared 1000 allow shared 60000 2 allow 2")
+    assert (outcome.lines, outcome.time_us) == (["error 1", "result 5"], 200)
+
+
+def test_setting_an_attribute_to_its_value_does_not_bind_the_variant_anew(warpfit):
+    report = run(warpfit, "allow 2 allow 2 allow 2", quirk="unlaunchable").report
+    assert "1 not: the driver refused the variant's launch" in report
 
 
 def test_a_graph_gets_the_variant_and_stays_right_when_updated(warpfit):

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "base/error.hpp"
 #include "ptx_launch/launch_rule.hpp"
 
@@ -60,6 +62,37 @@ TEST(LaunchRule, TheGridCoversTheOriginalThreads) {
               (Extent{3, 12, 2}));
     EXPECT_EQ(grid_for({.waves = 2}), (Extent{60, 1, 1}));
     EXPECT_EQ(grid_for({.waves = 9}), (Extent{140, 1, 1}));
+}
+
+TEST(LaunchRule, EveryGridBetweenTwoAcceptedOnesIsAccepted) {
+    std::mt19937 random(3);
+    const auto up_to = [&](std::uint32_t most) -> std::uint32_t { return 1 + random() % most; };
+    const auto maybe = [&](auto value) { return random() % 2 == 0 ? value : decltype(value){}; };
+    int accepted = 0;
+    for (int round = 0; round < 20000; ++round) {
+        Variant variant{.block = maybe(Extent{up_to(32), up_to(8), up_to(4)}),
+                        .coarsen = up_to(4),
+                        .coarsen_axis = up_to(3) - 1,
+                        .waves = maybe(up_to(8)),
+                        .column_width = maybe(up_to(16))};
+        variant.swap_xy = maybe(variant.uses(Rewrite::reshape));
+        const Extent block{up_to(32), up_to(8), up_to(4)};
+        std::array<Extent, 3> grids;  // Ascending along each axis.
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const std::uint32_t most = 1U << up_to(axis == 0 ? 31 : 16);
+            std::array extents{up_to(most), up_to(most), up_to(most)};
+            std::ranges::sort(extents);
+            for (std::size_t index = 0; index < 3; ++index) {
+                grids[index][axis] = extents[index];
+            }
+        }
+        if (mismatch_of({variant}, grids[0], block) == Mismatch::none &&
+            mismatch_of({variant}, grids[2], block) == Mismatch::none) {
+            ++accepted;
+            ASSERT_EQ(mismatch_of({variant}, grids[1], block), Mismatch::none) << round;
+        }
+    }
+    EXPECT_THAT(accepted, ::testing::AllOf(::testing::Gt(2000), ::testing::Lt(18000)));
 }
 
 TEST(LaunchRule, ALaunchThatWouldFailIsLeftToTheOriginal) {

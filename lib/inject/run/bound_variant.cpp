@@ -1,34 +1,31 @@
 #include "run/bound_variant.hpp"
 
-#include <algorithm>
-
 #include "ptx_launch/launch_arguments.hpp"
 #include "replay/replay.hpp"
 
 namespace warpfit::inject {
-namespace {
-
-bool is_same(const wire::Shape& a, const wire::Shape& b) {
-    return ptx::is_same(a.grid, b.grid) && ptx::is_same(a.block, b.block) &&
-           a.shared_bytes == b.shared_bytes;
-}
-
-}  // namespace
-
-bool was_tuned_for(const Substitute& substitute, const wire::Shape& shape) {
-    return std::ranges::any_of(substitute.launches, [&](const LaunchRange& range) {
-        return range.holds(shape.grid, shape.block, shape.shared_bytes);
-    });
-}
 
 BoundVariant::BoundVariant(Process& process, const Substitute& substitute, CUfunction handle,
                            std::uint64_t context, int sm_count)
-    : process_(process),
-      substitute_(substitute),
+    : substitute_(substitute),
+      fixed_scalars_(substitute.rule.variant.fixed_scalars.begin(),
+                     substitute.rule.variant.fixed_scalars.end()),
+      parameters_(substitute.rule.parameter_count + 2),
+      process_(process),
       original_(function_of(handle)),
       context_(context),
-      sm_count_(sm_count),
-      parameters_(substitute.rule.parameter_count + 2) {}
+      sm_count_(sm_count) {
+    for (const LaunchRange& range : substitute.launches) {
+        routes_.push_back({range});
+    }
+}
+
+void BoundVariant::give_up(std::string reason) {
+    failure_ = std::move(reason);
+    for (Route& route : routes_) {
+        route.is_open = false;
+    }
+}
 
 void BoundVariant::load() {
     if (attribute_of(original_, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) > 1 ||
@@ -47,67 +44,80 @@ void BoundVariant::load() {
         attribute_of(replacement_.handle, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 }
 
-const BoundVariant::Fit& BoundVariant::add_fit(const wire::Shape& shape) {
+std::string_view BoundVariant::plan(Route& route) {
     if (replacement_.handle == nullptr) {
         load();
     }
     const ptx::LaunchRule& rule = substitute_.rule;
+    const LaunchRange& range = route.range;
     const auto resident = [&](CUfunction function, const ptx::Extent& block) {
-        return blocks_per_sm(function, static_cast<int>(ptx::volume(block)), shape.shared_bytes);
+        return blocks_per_sm(function, static_cast<int>(ptx::volume(block)), range.shared_bytes);
     };
-    Fit fit{shape.block, shape.shared_bytes};
-    const int of_original = ptx::is_valid_block(shape.block) ? resident(original_, shape.block) : 0;
+    const int of_original = ptx::is_valid_block(range.block) ? resident(original_, range.block) : 0;
     if (of_original == 0) {
-        fit.misfit = ptx::describe(ptx::Mismatch::invalid_launch);
-    } else {
-        const int of_variant =
-            resident(replacement_.handle,
-                     rule.variant.uses(ptx::Rewrite::reshape) ? rule.variant.block : shape.block);
-        fit.blocks_at_once = of_variant * sm_count_;
-        fit.misfit = ptx::describe_misfit(rule, of_variant, of_original);
+        return ptx::describe(ptx::Mismatch::invalid_launch);
     }
-    return fits_.emplace_back(fit);
+    route.block = rule.variant.uses(ptx::Rewrite::reshape) ? rule.variant.block : range.block;
+    const int of_variant = resident(replacement_.handle, route.block);
+    if (const auto misfit = ptx::describe_misfit(rule, of_variant, of_original); !misfit.empty()) {
+        return misfit;
+    }
+    loaded_.blocks_at_once = of_variant * sm_count_;
+    for (const ptx::Extent& grid : {range.smallest_grid, range.largest_grid}) {
+        if (const ptx::Mismatch mismatch = plan_shape(rule, loaded_, {grid, range.block}).mismatch;
+            mismatch != ptx::Mismatch::none) {
+            return ptx::describe(mismatch);
+        }
+    }
+    route.grids = {rule.variant, range.block, loaded_.blocks_at_once};
+    return {};
 }
 
-std::string_view BoundVariant::plan_for(const wire::Shape& shape) {
-    if (!process_.ignores_ranges && !was_tuned_for(substitute_, shape)) {
-        return untuned_shape;
-    }
-    const auto known = std::ranges::find_if(fits_, [&](const Fit& each) {
-        return ptx::is_same(each.block, shape.block) && each.shared_bytes == shape.shared_bytes;
-    });
-    const Fit& fit = known != fits_.end() ? *known : add_fit(shape);
-    if (!fit.misfit.empty()) {
-        return fit.misfit;
-    }
-    loaded_.blocks_at_once = fit.blocks_at_once;
-    plan_ = plan_shape(substitute_.rule, loaded_, {shape.grid, shape.block});
-    replacement_.shape = {plan_.grid, plan_.block, shape.shared_bytes};
-    return plan_.mismatch == ptx::Mismatch::none ? "" : ptx::describe(plan_.mismatch);
-}
-
-void BoundVariant::adopt(const wire::Shape& shape) {
+void BoundVariant::check(Route& route) {
     try {
-        shape_refusal_ = plan_for(shape);
-        planned_shape_ = shape;
+        route.refusal = plan(route);
+        route.is_open = route.refusal.empty();
     } catch (const std::runtime_error& error) {
         give_up(std::string("the variant did not load: ") + error.what());
     }
 }
 
+BoundVariant::Route* BoundVariant::replace_routes(const wire::Shape& shape) {
+    routes_ = {{{shape.block, shape.shared_bytes, shape.grid, shape.grid}}};
+    return routes_.data();
+}
+
+BoundVariant::Route* BoundVariant::route_for(const wire::Shape& shape) {
+    for (Route& route : routes_) {
+        if (route.range.holds(shape.grid, shape.block, shape.shared_bytes)) [[likely]] {
+            return &route;
+        }
+    }
+    return process_.ignores_ranges ? replace_routes(shape) : nullptr;
+}
+
 std::string_view BoundVariant::refusal_of(const KernelLaunch& launch) {
-    if (failure_.empty() && !(planned_shape_ && is_same(*planned_shape_, launch.shape))) {
-        adopt(launch.shape);
+    Route* const route = route_for(launch.shape);
+    if (route == nullptr) [[unlikely]] {
+        return "the grid, block or shared memory is none for which the variant was tuned";
     }
-    if (!failure_.empty() || !shape_refusal_.empty()) {
-        return failure_.empty() ? shape_refusal_ : failure_;
+    if (!route->is_open) [[unlikely]] {
+        if (failure_.empty() && route->refusal.empty()) {
+            check(*route);
+        }
+        if (!route->is_open) {
+            return failure_.empty() ? route->refusal : failure_;
+        }
     }
-    const ptx::OriginalLaunch original{.parameters = launch.parameters};
-    if (const auto mismatch = check_arguments(substitute_.rule, loaded_, original);
-        mismatch != ptx::Mismatch::none) {
+    const ptx::LaunchRule& rule = substitute_.rule;
+    if (const auto mismatch = check_arguments(rule, fixed_scalars_, loaded_, launch.parameters);
+        mismatch != ptx::Mismatch::none) [[unlikely]] {
         return ptx::describe(mismatch);
     }
-    list_parameters(substitute_.rule, loaded_, original, plan_, parameters_.data());
+    geometry_ = route->grids.geometry_at(launch.shape.grid);
+    list_parameters(rule, loaded_, launch.parameters, geometry_, parameters_.data());
+    replacement_.shape = {route->grids.grid_for(geometry_), route->block,
+                          launch.shape.shared_bytes};
     replacement_.parameters = const_cast<void**>(parameters_.data());
     return {};
 }

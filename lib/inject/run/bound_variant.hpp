@@ -1,8 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "run/process.hpp"
@@ -16,12 +16,8 @@ struct KernelLaunch {
     void** parameters = nullptr;
 };
 
-bool was_tuned_for(const Substitute& substitute, const wire::Shape& shape);
-inline constexpr std::string_view untuned_shape =
-    "the grid, block or shared memory is none for which the variant was tuned";
-
-/// One thread's use of a substitute in place of one kernel in one context. It remembers its plan
-/// for the last shape, so a launch like the last one only has its arguments checked.
+/// One thread's use of a substitute in place of one kernel in one context. It checks each range of
+/// shapes once, so a launch only has its grid worked out and its arguments checked.
 class BoundVariant {
 public:
     BoundVariant(Process& process, const Substitute& substitute, CUfunction handle,
@@ -36,36 +32,37 @@ public:
     const KernelLaunch& replacement() const { return replacement_; }
 
     /// From now on it refuses every launch.
-    void give_up(std::string reason) { failure_ = std::move(reason); }
+    void give_up(std::string reason);
 
 private:
-    /// How the variant suits one block and amount of shared memory.
-    struct Fit {
-        ptx::Extent block;
-        std::uint32_t shared_bytes;
-        std::uint32_t blocks_at_once = 0;
-        std::string_view misfit;  ///< Empty if it does.
+    /// How the variant makes the launches of one range.
+    struct Route {
+        LaunchRange range;
+        bool is_open = false;  ///< If not, and there is no refusal, it has not been checked.
+        ptx::Extent block{};
+        ptx::GridMapping grids;
+        std::string_view refusal;
     };
 
-    void adopt(const wire::Shape& shape);
-    std::string_view plan_for(const wire::Shape& shape);
-    [[gnu::cold, gnu::noinline]] const Fit& add_fit(const wire::Shape& shape);
+    Route* route_for(const wire::Shape& shape);
+    [[gnu::cold, gnu::noinline]] Route* replace_routes(const wire::Shape& shape);
+    [[gnu::cold, gnu::noinline]] void check(Route& route);
+    std::string_view plan(Route& route);
     void load();
 
-    Process& process_;
     const Substitute& substitute_;
+    std::vector<Route> routes_;
+    std::vector<std::pair<ptx::Slot, std::uint64_t>> fixed_scalars_;
+    std::vector<const void*> parameters_;
+    KernelLaunch replacement_;
+    ptx::Geometry geometry_;
+    ptx::LoadedVariant loaded_;
+
+    Process& process_;
     CUfunction original_;
     std::uint64_t context_;
     int sm_count_;
     std::string failure_;
-    ptx::LoadedVariant loaded_;
-
-    std::vector<Fit> fits_;
-    std::optional<wire::Shape> planned_shape_;
-    std::string_view shape_refusal_;
-    ptx::VariantLaunch plan_;
-    std::vector<const void*> parameters_;
-    KernelLaunch replacement_;
 };
 
 }  // namespace warpfit::inject

@@ -19,11 +19,12 @@ enum class CallKind : std::uint8_t {
     load_module_file,  ///< Where the handle goes, and a file's name.
     load_library,
     load_library_file,
-    unload,  ///< A module or library.
-    set_attribute,
-    allocate,          ///< Where the address goes, and the bytes.
-    allocate_pitched,  ///< Where the address and the pitch go, a width, and a height.
-    release,           ///< An address.
+    unload,                  ///< A module or library.
+    set_function_attribute,  ///< A function, an attribute and its value.
+    set_kernel_attribute,    ///< An attribute, its value, a kernel and a device.
+    allocate,                ///< Where the address goes, and the bytes.
+    allocate_pitched,        ///< Where the address and the pitch go, a width, and a height.
+    release,                 ///< An address.
     begin_capture,
     end_capture,
     instantiate_graph,  ///< Where the executable graph goes, and the graph.
@@ -54,22 +55,9 @@ struct DriverCall {
 
     bool is_launch() const { return kind == CallKind::launch || kind == CallKind::launch_extended; }
 
-    /// A launch's keys for Bypass.
-    std::uint64_t kernel_key() const { return kind == CallKind::launch ? words[0] : words[1]; }
-    std::uint64_t shape_key() const {
-        const auto key = [&](const auto* n) {
-            return Bypass::key_of(kernel_key(), n[0], n[1], n[2], n[3], n[4], n[5], n[6]);
-        };
-        if (kind == CallKind::launch) {
-            return key(&words[1]);
-        }
-        // A CUlaunchConfig begins with the same seven numbers.
-        const auto* config = argument<const unsigned*>(0);
-        return config != nullptr ? key(config) : kernel_key();
-    }
-    bool is_bypassed() const {
-        return is_launch() && (bypass->holds(kernel_key()) || bypass->holds(shape_key()));
-    }
+    /// The handle of a launch's kernel.
+    Word launched() const { return kind == CallKind::launch ? words[0] : words[1]; }
+    bool is_bypassed() const { return is_launch() && bypass->holds(launched()); }
 
     /// Makes the call as the program asked for it, and returns its CUresult.
     int forward() const { return std::apply(function, words); }

@@ -23,7 +23,8 @@ struct Thread {
     KnownKernels* kernels = nullptr;
 };
 
-thread_local Thread this_thread;
+/// With this model, a launch finds it without calling the dynamic linker.
+[[gnu::tls_model("initial-exec")]] thread_local Thread this_thread;
 /// It frees a thread's kernels. A destructor would do so before the exit handlers, which may
 /// launch.
 pthread_key_t kernels_key;

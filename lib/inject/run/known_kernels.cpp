@@ -98,11 +98,11 @@ Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacl
         known != kernel.contexts.end() ? *known : bind(launch.handle, kernel, context);
     std::string_view reason = bound.why_none;
     for (BoundVariant& variant : bound.variants) {
-        if (reason = variant.refusal_of(launch); reason.empty()) {
+        if (reason = variant.refusal_of(launch); reason.empty()) [[likely]] {
             return {kernel.symbol, &variant};
         }
     }
-    return {kernel.symbol, nullptr, reason, reason.data() == untuned_shape.data()};
+    return {kernel.symbol, nullptr, reason};
 }
 
 }  // namespace warpfit::inject

@@ -15,7 +15,7 @@ struct Choice {
     std::string_view symbol;
     BoundVariant* variant = nullptr;  ///< Null if the original goes through,
     std::string_view reason;          ///< and then why.
-    bool may_last = false;  ///< The reason may hold for all launches of this kernel and shape.
+    bool lacks_substitutes = false;   ///< So no launch of this kernel will be replaced.
 };
 
 /// The kernels that one thread has launched. Each thread has its own, so a launch takes no lock.
@@ -25,6 +25,8 @@ public:
 
     /// `obstacle` is empty, or a reason that the caller has to keep the original.
     Choice choose(const KernelLaunch& launch, std::string_view obstacle);
+
+    bool has_substitutes(CUfunction handle) { return kernel_of(handle).has_substitutes; }
 
 private:
     struct InContext {

@@ -28,7 +28,7 @@ bool suits_variants(const CUlaunchAttribute& attribute) {
 }
 
 RequestedLaunch read_launch(const DriverCall& call) {
-    if (call.kind == CallKind::launch) {
+    if (call.kind == CallKind::launch) [[likely]] {
         const auto number = [&](std::size_t index) { return call.argument<unsigned>(index); };
         return {{call.argument<CUfunction>(0),
                  {{number(1), number(2), number(3)}, {number(4), number(5), number(6)}, number(7)},
@@ -53,7 +53,7 @@ RequestedLaunch read_launch(const DriverCall& call) {
 int launch_instead(const DriverCall& call, const KernelLaunch& launch) {
     const auto& [grid, block, shared_bytes] = launch.shape;
     const auto word = [](const auto* pointer) { return reinterpret_cast<Word>(pointer); };
-    if (call.kind == CallKind::launch) {
+    if (call.kind == CallKind::launch) [[likely]] {
         return call.function(word(launch.handle), grid[0], grid[1], grid[2], block[0], block[1],
                              block[2], shared_bytes, call.words[8], word(launch.parameters), 0);
     }

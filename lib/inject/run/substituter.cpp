@@ -41,59 +41,52 @@ Substituter::Substituter(std::vector<Substitute> substitutes)
 
 /// A variant's launch that fails has done nothing, and the program must get the original's own
 /// error.
-void Substituter::launch_original(const DriverCall& call, Choice& choice, int& result) {
+void Substituter::launch_original(const DriverCall& call, BoundVariant& variant, int& result) {
     const int refusal = std::exchange(result, call.forward());
     if (result == CUDA_SUCCESS) {
-        choice.variant->give_up("the driver refused the variant: " +
-                                cuda::explain(static_cast<CUresult>(refusal)));
+        variant.give_up("the driver refused the variant: " +
+                        cuda::explain(static_cast<CUresult>(refusal)));
     }
-    choice = {choice.symbol, nullptr, "the driver refused the variant's launch"};
 }
 
-/// A report counts every launch, and a verifier must hold every one back.
-void Substituter::remember(const DriverCall& call, const KernelLaunch& launch,
-                           const Choice& choice) {
-    if (tally_) {
-        tally_->add(choice, Tally::Counted::launch);
-        return;
-    }
-    if (verifier_) {
-        return;
-    }
-    const auto [first, last] = process_.substitutes.equal_range(choice.symbol);
-    if (first == last) {
-        call.bypass->add(call.kernel_key());
-    } else if (std::none_of(first, last, [&](const auto& each) {
-                   return was_tuned_for(each.second, launch.shape);
-               })) {
-        call.bypass->add(call.shape_key());
+/// Many programs set an attribute before every launch, and binding the variants anew takes long.
+void Substituter::note_attribute(const KernelAttribute& attribute, int value,
+                                 KnownKernels& kernels) {
+    if (kernels.has_substitutes(attribute.handle) && attributes_.change(attribute, value)) {
+        ++process_.code_changes;
     }
 }
 
 void Substituter::note_other_code(const DriverCall& call) {
     ++process_.code_changes;
     call.bypass->clear();
+    attributes_.clear();
 }
 
+template <bool is_watched>
 void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
                          std::optional<int>& result) {
     const auto [launch, obstacle] = read_launch(call);
     Choice choice =
         kernels.choose(launch, process_.open_captures != 0 ? capture_obstacle : obstacle);
-    if (choice.variant != nullptr && verifier_) [[unlikely]] {
+    if (is_watched && choice.variant != nullptr && verifier_) {
         result = verifier_->screen(call, launch, choice);
         if (result) {
             save_findings();  // The program may end without running its exit handlers.
         }
     }
-    if (choice.variant != nullptr) {
+    if (choice.variant != nullptr) [[likely]] {
         result = launch_instead(call, choice.variant->replacement());
+        if (*result != CUDA_SUCCESS) [[unlikely]] {
+            launch_original(call, *choice.variant, *result);
+            choice = {choice.symbol, nullptr, "the driver refused the variant's launch"};
+        }
     }
-    if (choice.variant != nullptr && *result != CUDA_SUCCESS) {
-        launch_original(call, choice, *result);
+    if (is_watched && tally_) {
+        tally_->add(choice, Tally::Counted::launch);
     }
-    if (tally_ || choice.may_last) [[unlikely]] {
-        remember(call, launch, choice);
+    if (!is_watched && choice.lacks_substitutes) {
+        call.bypass->add(call.launched());
     }
     if (!result) {
         result = call.forward();
@@ -130,8 +123,14 @@ void Substituter::after_success(const DriverCall& call, KnownKernels& kernels) {
                               call.kind == CallKind::load_library_file);
             note_other_code(call);
             break;
-        case CallKind::set_attribute:
-            ++process_.code_changes;
+        case CallKind::set_function_attribute:
+            note_attribute({call.argument<CUfunction>(0), call.argument<int>(1)},
+                           call.argument<int>(2), kernels);
+            break;
+        case CallKind::set_kernel_attribute:
+            note_attribute(
+                {call.argument<CUfunction>(2), call.argument<int>(0), call.argument<int>(3)},
+                call.argument<int>(1), kernels);
             break;
         case CallKind::allocate:
             allocated(call.argument<std::size_t>(1));
@@ -158,7 +157,7 @@ void Substituter::after_success(const DriverCall& call, KnownKernels& kernels) {
 void Substituter::dispatch(const DriverCall& call, KnownKernels& kernels,
                            std::optional<int>& result) {
     if (call.is_launch()) {
-        launch(call, kernels, result);
+        launch<true>(call, kernels, result);
         return;
     }
     before(call);
@@ -176,8 +175,8 @@ void Substituter::dispatch(const DriverCall& call, KnownKernels& kernels,
 
 void Substituter::handle(const DriverCall& call, KnownKernels& kernels,
                          std::optional<int>& result) {
-    if (call.is_launch() && !verifier_) {
-        launch(call, kernels, result);
+    if (call.is_launch() && !verifier_ && !tally_) [[likely]] {
+        launch<false>(call, kernels, result);
     } else {
         handle_unusual(call, kernels, result);
     }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "run/set_attributes.hpp"
 #include "run/tally.hpp"
 #include "run/verifier.hpp"
 
@@ -25,14 +26,15 @@ public:
     void finish();
 
 private:
+    /// A launch is watched if there is a report to count it in, or a verifier.
+    template <bool is_watched>
     void launch(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
     [[gnu::cold, gnu::noinline]] void handle_unusual(const DriverCall& call, KnownKernels& kernels,
                                                      std::optional<int>& result);
     void dispatch(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
-    [[gnu::cold, gnu::noinline]] static void launch_original(const DriverCall& call, Choice& choice,
-                                                             int& result);
-    [[gnu::cold, gnu::noinline]] void remember(const DriverCall& call, const KernelLaunch& launch,
-                                               const Choice& choice);
+    [[gnu::cold, gnu::noinline]] static void launch_original(const DriverCall& call,
+                                                             BoundVariant& variant, int& result);
+    void note_attribute(const KernelAttribute& attribute, int value, KnownKernels& kernels);
     /// A handle may come to mean another kernel.
     void note_other_code(const DriverCall& call);
     void before(const DriverCall& call);
@@ -40,6 +42,7 @@ private:
     [[gnu::cold, gnu::noinline]] void save_findings();
 
     Process process_;
+    SetAttributes attributes_;
     std::optional<Tally> tally_;
     std::optional<Verifier> verifier_;
     std::string findings_folder_;

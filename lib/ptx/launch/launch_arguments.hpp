@@ -8,50 +8,46 @@
 /// of a driver that empty the processor's caches, so it is inline and calls no library.
 namespace warpfit::ptx {
 
-inline std::uint64_t bits_at(const Slot& slot, const OriginalLaunch& original) noexcept {
-    const char* place = static_cast<const char*>(original.parameters[slot.parameter]) + slot.offset;
+inline std::uint64_t bits_at(const Slot& slot, const void* const* parameters) noexcept {
+    const char* place = static_cast<const char*>(parameters[slot.parameter]) + slot.offset;
     const auto load = [&](auto bits) -> std::uint64_t {
         std::memcpy(&bits, place, sizeof bits);
         return bits;
     };
-    switch (slot.bytes) {
-        case 8:
-            return load(std::uint64_t{});
-        case 4:
-            return load(std::uint32_t{});
-        case 2:
-            return load(std::uint16_t{});
-        default:
-            return load(std::uint8_t{});
+    if (slot.bytes < 4) [[unlikely]] {
+        return slot.bytes == 2 ? load(std::uint16_t{}) : load(std::uint8_t{});
     }
+    return slot.bytes == 4 ? load(std::uint32_t{}) : load(std::uint64_t{});
 }
 
 Mismatch check_allocations(const LaunchRule& rule, const LoadedVariant& loaded,
-                           const OriginalLaunch& original) noexcept;
+                           const void* const* parameters) noexcept;
 
-/// The second half of plan_launch(), for launches that have passed plan_shape().
-inline Mismatch check_arguments(const LaunchRule& rule, const LoadedVariant& loaded,
-                                const OriginalLaunch& original) noexcept {
-    if (original.parameters == nullptr && rule.parameter_count != 0) [[unlikely]] {
+/// The second half of plan_launch(), for launches that have passed plan_shape(). `fixed_scalars`
+/// are the variant's, or a copy that is quicker to walk.
+template <class Scalars>
+Mismatch check_arguments(const LaunchRule& rule, const Scalars& fixed_scalars,
+                         const LoadedVariant& loaded, const void* const* parameters) noexcept {
+    if (parameters == nullptr && rule.parameter_count != 0) [[unlikely]] {
         return Mismatch::invalid_launch;
     }
-    for (const auto& [slot, bits] : rule.variant.fixed_scalars) {
-        if (bits_at(slot, original) != bits) {
+    for (const auto& [slot, bits] : fixed_scalars) {
+        if (bits_at(slot, parameters) != bits) [[unlikely]] {
             return Mismatch::other_scalar;
         }
     }
-    return rule.pointers.empty() ? Mismatch::none : check_allocations(rule, loaded, original);
+    return rule.pointers.empty() ? Mismatch::none : check_allocations(rule, loaded, parameters);
 }
 
 /// Fills `parameters`, for which `parameter_count + 2` places are enough, with the variant's, as
 /// `cuLaunchKernel` takes them. They point into the other arguments.
 inline void list_parameters(const LaunchRule& rule, const LoadedVariant& loaded,
-                            const OriginalLaunch& original, const VariantLaunch& launch,
+                            const void* const* original, const Geometry& geometry,
                             const void** parameters) noexcept {
     for (std::uint32_t index = 0; index < rule.parameter_count; ++index) {
-        parameters[index] = original.parameters[index];
+        parameters[index] = original[index];
     }
-    parameters[rule.parameter_count] = &launch.geometry;
+    parameters[rule.parameter_count] = &geometry;
     parameters[rule.parameter_count + 1] = loaded.variables.data();
 }
 

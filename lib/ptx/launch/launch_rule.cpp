@@ -9,7 +9,7 @@ namespace {
 
 Mismatch check_shape(const LaunchRule& rule, const OriginalLaunch& original) {
     const auto differs = [](const Extent& wanted, const Extent& given) {
-        return wanted[0] != 0 && !is_same(wanted, given);
+        return wanted[0] != 0 && wanted != given;
     };
     if (!is_valid_grid(original.grid) || !is_valid_block(original.block) ||
         volume(original.block) > rule.max_threads || differs(rule.required_block, original.block)) {
@@ -30,12 +30,12 @@ Mismatch check_shape(const LaunchRule& rule, const OriginalLaunch& original) {
 }  // namespace
 
 Mismatch check_allocations(const LaunchRule& rule, const LoadedVariant& loaded,
-                           const OriginalLaunch& original) noexcept {
+                           const void* const* parameters) noexcept {
     std::array<std::uint64_t, most_pointers> allocations;  // 0 where the value is no address.
     for (std::size_t i = 0; i < rule.pointers.size(); ++i) {
         const Pointer& pointer = rule.pointers[i];
         const std::uint64_t address = pointer.variable ? loaded.variables[*pointer.variable]
-                                                       : bits_at(pointer.slot, original);
+                                                       : bits_at(pointer.slot, parameters);
         allocations[i] = address == 0 ? 0 : loaded.allocation_of(address);
         // The driver gives out no address below 4 GiB. The shift also takes in negative offsets.
         const bool is_small = (address + (std::uint64_t{1} << 32)) >> 33 == 0;
@@ -81,23 +81,16 @@ std::string_view describe(Mismatch mismatch) noexcept {
 
 std::optional<Geometry> geometry_of(const Variant& variant, const Extent& grid,
                                     const Extent& block) noexcept {
-    Geometry geometry{.block = block, .grid = grid, .reshaped_grid = grid};
-    for (std::size_t axis = 0; axis < 3 && variant.uses(Rewrite::reshape); ++axis) {
-        const std::size_t old_axis = variant.swap_xy && axis < 2 ? 1 - axis : axis;
-        const std::uint64_t threads = std::uint64_t{grid[old_axis]} * block[old_axis];
-        if (threads + variant.block[axis] > UINT32_MAX) {
-            return std::nullopt;
-        }
-        geometry.reshaped_grid[axis] =
-            (static_cast<std::uint32_t>(threads) + variant.block[axis] - 1) / variant.block[axis];
+    const GridMapping mapping(variant, block, 0);
+    if (!mapping.can_count(grid)) {
+        return std::nullopt;
     }
+    const Geometry geometry = mapping.geometry_at(grid);
     // So far below 2^32, an index can step past the end of its axis without wrapping.
     if (std::ranges::max(geometry.reshaped_grid) > INT32_MAX) {
         return std::nullopt;
     }
-    Extent& coarse = geometry.coarse_grid = geometry.reshaped_grid;
-    coarse[variant.coarsen_axis] =
-        (coarse[variant.coarsen_axis] + variant.coarsen - 1) / variant.coarsen;
+    const Extent& coarse = geometry.coarse_grid;
     const std::uint64_t plane = std::uint64_t{coarse[0]} * coarse[1];
     if (variant.uses(Rewrite::order) &&
         (plane > UINT32_MAX || std::uint64_t{variant.column_width} * coarse[1] > UINT32_MAX)) {
@@ -109,8 +102,8 @@ std::optional<Geometry> geometry_of(const Variant& variant, const Extent& grid,
     return geometry;
 }
 
-[[gnu::flatten]] VariantLaunch plan_shape(const LaunchRule& rule, const LoadedVariant& loaded,
-                                          const OriginalLaunch& original) noexcept {
+VariantLaunch plan_shape(const LaunchRule& rule, const LoadedVariant& loaded,
+                         const OriginalLaunch& original) noexcept {
     const Variant& variant = rule.variant;
     if (loaded.variables.size() != rule.variables.size() ||
         (variant.uses(Rewrite::persistent) && loaded.blocks_at_once == 0) ||
@@ -124,11 +117,8 @@ std::optional<Geometry> geometry_of(const Variant& variant, const Extent& grid,
     if (!geometry) {
         return {Mismatch::too_large};
     }
-    Extent grid = geometry->coarse_grid;
-    if (variant.uses(Rewrite::persistent)) {
-        const std::uint64_t wanted = std::uint64_t{variant.waves} * loaded.blocks_at_once;
-        grid = {static_cast<std::uint32_t>(std::min(volume(grid), wanted)), 1, 1};
-    }
+    const Extent grid =
+        GridMapping(variant, original.block, loaded.blocks_at_once).grid_for(*geometry);
     if (!is_valid_grid(grid)) {
         return {Mismatch::too_large};
     }
@@ -143,7 +133,8 @@ VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
                           const OriginalLaunch& original) noexcept {
     VariantLaunch launch = plan_shape(rule, loaded, original);
     if (launch.mismatch == Mismatch::none) {
-        launch.mismatch = check_arguments(rule, loaded, original);
+        launch.mismatch =
+            check_arguments(rule, rule.variant.fixed_scalars, loaded, original.parameters);
     }
     return launch;
 }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "ptx_launch/grid_mapping.hpp"
 #include "ptx_launch/variant.hpp"
 
 /// How to launch a rewritten kernel in place of the original. None of this needs the parser.
@@ -67,15 +68,6 @@ struct OriginalLaunch {
     bool cooperative_or_clustered = false;
 };
 
-/// The sizes from which a variant works out its original ids. Stored variants are compiled against
-/// this layout and against geometry_of(), so a change to either needs a new format of substitutes.
-struct Geometry {
-    Extent block{};          ///< The original's.
-    Extent grid{};           ///< The original's.
-    Extent reshaped_grid{};  ///< The grid after `reshape`.
-    Extent coarse_grid{};    ///< The grid after `coarsen` too.
-};
-
 /// Why the original kernel must serve a launch.
 enum class Mismatch {
     none,
@@ -91,7 +83,7 @@ enum class Mismatch {
     same_allocation,
 };
 
-std::string_view describe(Mismatch mismatch) noexcept;
+[[gnu::const]] std::string_view describe(Mismatch mismatch) noexcept;
 
 struct VariantLaunch {
     Mismatch mismatch = Mismatch::none;  ///< Unless this is `none`, the rest means nothing.
@@ -106,7 +98,8 @@ VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
                           const OriginalLaunch& original) noexcept;
 
 /// The first half of plan_launch(). It does not read the parameters, so its result holds for every
-/// launch of the same shape.
+/// launch of the same shape. If it accepts two grids, it accepts all that lie between them along
+/// each axis.
 VariantLaunch plan_shape(const LaunchRule& rule, const LoadedVariant& loaded,
                          const OriginalLaunch& original) noexcept;
 

@@ -96,11 +96,6 @@ constexpr std::uint64_t volume(const Extent& extent) {
     return std::uint64_t{extent[0]} * extent[1] * extent[2];
 }
 
-/// As `==`, whose call of the C library costs too much at every launch.
-constexpr bool is_same(const Extent& a, const Extent& b) {
-    return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
-}
-
 /// Whether CUDA accepts the extent, on every GPU from sm_30.
 constexpr bool is_valid_block(const Extent& block) {
     return block[0] <= 1024 && block[1] <= 1024 && block[2] <= 64 && volume(block) >= 1 &&

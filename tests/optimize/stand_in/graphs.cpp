@@ -1,5 +1,6 @@
 // Graphs of one kernel node. A CUgraph, its CUgraphNode and a CUgraphExec each point to a Node.
 #include <array>
+#include <cstdint>
 #include <cstring>
 #include <deque>
 #include <utility>

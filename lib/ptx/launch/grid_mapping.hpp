@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "ptx_launch/variant.hpp"
+
+namespace warpfit::ptx {
+
+/// The sizes from which a variant works out its original ids. Stored variants are compiled against
+/// this layout and against GridMapping, so a change to either needs a new format of substitutes.
+struct Geometry {
+    Extent block{};          ///< The original's.
+    Extent grid{};           ///< The original's.
+    Extent reshaped_grid{};  ///< The grid after `reshape`.
+    Extent coarse_grid{};    ///< The grid after `coarsen` too.
+};
+
+/// The arithmetic that leads from the original's grid to a variant's, for one original block. It
+/// runs at every launch and checks nothing: see plan_shape() for the grids at which it holds.
+class GridMapping {
+public:
+    GridMapping() = default;
+    /// `blocks_at_once` is as in LoadedVariant, and matters only to grid_for().
+    GridMapping(const Variant& variant, const Extent& block, std::uint32_t blocks_at_once)
+        : block_(block), most_blocks_(std::uint64_t{variant.waves} * blocks_at_once) {
+        for (std::uint32_t axis = 0; axis < 3; ++axis) {
+            const bool reshapes = variant.uses(Rewrite::reshape);
+            const std::uint32_t old = reshapes && variant.swap_xy && axis < 2 ? 1 - axis : axis;
+            axes_[axis] = {old, reshapes ? block[old] : 1, reshapes ? variant.block[axis] : 1,
+                           axis == variant.coarsen_axis ? variant.coarsen : 1};
+        }
+    }
+
+    /// Whether geometry_at() can count the threads along each axis in 32 bits.
+    bool can_count(const Extent& grid) const noexcept {
+        return std::ranges::all_of(axes_, [&](const Axis& axis) {
+            return std::uint64_t{grid[axis.old]} * axis.old_threads + axis.threads <= UINT32_MAX;
+        });
+    }
+
+    Geometry geometry_at(const Extent& grid) const noexcept {
+        Geometry geometry{.block = block_, .grid = grid};
+#pragma GCC unroll 3
+        for (std::size_t index = 0; index < 3; ++index) {
+            const Axis& axis = axes_[index];
+            const std::uint32_t blocks =
+                (grid[axis.old] * axis.old_threads + axis.threads - 1) / axis.threads;
+            geometry.reshaped_grid[index] = blocks;
+            geometry.coarse_grid[index] = (blocks + axis.coarsen - 1) / axis.coarsen;
+        }
+        return geometry;
+    }
+
+    /// The grid to launch.
+    Extent grid_for(const Geometry& geometry) const noexcept {
+        const std::uint64_t blocks = std::min(volume(geometry.coarse_grid), most_blocks_);
+        return blocks == 0 ? geometry.coarse_grid
+                           : Extent{static_cast<std::uint32_t>(blocks), 1, 1};
+    }
+
+private:
+    struct Axis {
+        std::uint32_t old = 0;  ///< The original's axis along which it runs.
+        std::uint32_t old_threads =
+            1;  ///< Of a block, before and after `reshape`; else both are 1.
+        std::uint32_t threads = 1;
+        std::uint32_t coarsen = 1;
+    };
+
+    std::array<Axis, 3> axes_;
+    Extent block_{};
+    std::uint64_t most_blocks_ = 0;  ///< Of a `persistent` variant; else 0.
+};
+
+}  // namespace warpfit::ptx
