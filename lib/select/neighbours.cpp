@@ -47,6 +47,10 @@ SizeMap::SizeMap(std::span<const TunedSize> sizes)
             behind_.push_back(&size);
         }
     }
+    for (const Point& point : points_) {
+        sometimes_ragged_ |= point.ragged_axes;
+        always_ragged_ &= point.ragged_axes;
+    }
 }
 
 const TunedSize* SizeMap::find(ExtentSpan extents) const noexcept {
@@ -72,7 +76,10 @@ double SizeMap::distance(const Point& from, std::size_t point) const noexcept {
 }
 
 SizeNeighbours SizeMap::around(const RoundedSize& size) const noexcept {
-    const Point from{locate(size.extents()).coordinates, size.ragged_axes()};
+    // A difference from all points says nothing about which are near, and would level their
+    // weights.
+    const Point from{locate(size.extents()).coordinates,
+                     (size.ragged_axes() & sometimes_ragged_) | always_ragged_};
     return neighbouring_sizes(
         points_.size(),
         [&](std::size_t point) {

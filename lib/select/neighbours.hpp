@@ -63,6 +63,8 @@ private:
     std::vector<std::int64_t> first_extents_;  ///< Of the tuned sizes, for a quick search.
     std::vector<Point> points_;
     std::vector<const TunedSize*> behind_;
+    unsigned sometimes_ragged_ = 0;  ///< The axes that are ragged at any of the points,
+    unsigned always_ragged_ = ~0U;   ///< and at all of them.
 };
 
 }  // namespace warpfit

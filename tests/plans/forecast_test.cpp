@@ -26,6 +26,12 @@ TEST_F(Forecasts, ARaggedSizeGoesByTheAwkwardSizeAndARoundOneByTheTunedSize) {
     EXPECT_EQ(plan("nx=1403")["tuned_at"]["size"], Json({{"nx", 1024}, {"ny", 1024}}));
 }
 
+TEST_F(Forecasts, ARoundSizeAmongOnlyRaggedOnesGoesByTheNearest) {
+    sweep("nx=1799", {probed(64, 10, {}), probed(128, 11, {})});
+    sweep("nx=3001", {probed(128, 10, {}), probed(64, 13, {})});
+    EXPECT_EQ(served("nx=1920"), "nearest ROWS=1,bx=64,by=1");
+}
+
 TEST_F(Forecasts, AProbeDecidesNearIt) {
     sweep("", {probed(64, 10, {{"nx=160", 6}}), probed(32, 12, {{"nx=160", 4.8}})});
     EXPECT_EQ(served("nx=128"), "nearest ROWS=1,bx=32,by=1");
