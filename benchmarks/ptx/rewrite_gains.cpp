@@ -10,7 +10,6 @@
 #include <random>
 
 #include "base/files.hpp"
-#include "base/stopwatch.hpp"
 #include "driver/runtime.hpp"
 #include "ptx/kernel.hpp"
 #include "ptx/parser.hpp"
@@ -201,28 +200,6 @@ void report(Timer& timer, const Case& shape, const ptx::Kernel& kernel) {
                combined.second);
 }
 
-/// What a guarded launch adds on the host, with three pointers to look up and a scalar to compare.
-void report_planning(const ptx::Kernel& kernel) {
-    const Case& shape = cases[0];
-    const ptx::LaunchRule rule = make_variant(kernel, {.block = {512, 1, 1},
-                                                       .coarsen = 4,
-                                                       .fixed_scalars = {{{3, 0, 4}, 8192}},
-                                                       .read_only = true})
-                                     .rule;
-    const ptx::LoadedVariant loaded{.allocation_of = [](std::uint64_t start) { return start; }};
-    const std::array<std::uint64_t, 3> arrays{1, 2, 3};
-    const void* parameters[] = {&arrays[0], &arrays[1], &arrays[2], &shape.n, &shape.m};
-    constexpr int calls = 1'000'000;
-    int served = 0;
-    const Stopwatch watch;
-    for (int i = 0; i < calls; ++i) {
-        served += plan_launch(rule, loaded, {shape.grid, shape.block, parameters}).mismatch ==
-                  ptx::Mismatch::none;
-    }
-    fmt::print("plan_launch: {:.0f} ns for each of {} launches\n", 1e9 * watch.seconds() / calls,
-               served);
-}
-
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -231,7 +208,6 @@ int main(int argc, char** argv) try {
     }
     const std::string text = read_file(argv[1], 1 << 24);
     const ptx::Module module = ptx::parse_module(text, argv[1]);
-    report_planning(analyse_kernel(module, cases[0].kernel));
     const gpu::LoadedRuntime& cuda = gpu::cuda_runtime();
     if (cuda.runtime == nullptr) {
         throw Failure(cuda.problem);
