@@ -17,6 +17,8 @@ constexpr std::size_t blind_choices = 16;
 /// would lose by more.
 constexpr int bold_picks = 2;
 constexpr std::size_t bold_choices = 64;
+/// After this many trials without a gain, the model may be stuck among configs that tie.
+constexpr std::size_t stalled_trials = 60;
 
 class GuidedSearch final : public Search {
 public:
@@ -49,6 +51,9 @@ public:
         ++told_;
         timed_ += time ? 1 : 0;
         stopping_.record(time);
+        if (time && (!fastest_ || *time < fastest_->time)) {
+            fastest_ = attempt;
+        }
     }
 
     bool converged() const override { return stopping_.converged(); }
@@ -73,6 +78,9 @@ private:
                 return opening;
             }
         }
+        if (const std::optional<Point> overlooked = choose_overlooked()) {
+            return overlooked;
+        }
         // Priors guide the first picks, unless all that they suggest fails.
         const bool informed =
             told_ < blind_results ? describer_.warm_start().priors() > 0 : timed_ >= 2;
@@ -81,6 +89,29 @@ private:
         }
         const std::optional<Point> proposal = informed ? surrogate_.propose(told_) : std::nullopt;
         return proposal ? proposal : choose_blindly();
+    }
+
+    /// In a stalled search, a neighbour of the fastest point that has a value next to one of its
+    /// own which no attempt has had.
+    std::optional<Point> choose_overlooked() {
+        if (!fastest_ || stopping_.trials_without_gain() < stalled_trials) {
+            return std::nullopt;
+        }
+        const Point& centre = fastest_->point;
+        for (std::size_t axis = 0; axis < centre.size(); ++axis) {
+            // Below the first value, the place wraps around to one that is out of range too.
+            for (const std::uint32_t value : {centre[axis] - 1, centre[axis] + 1}) {
+                if (value >= uses_[axis].size() || uses_[axis][value] != 0) {
+                    continue;
+                }
+                for (const Point& near : untried_.neighbours(centre, random_)) {
+                    if (near[axis] == value) {
+                        return near;
+                    }
+                }
+            }
+        }
+        return std::nullopt;
     }
 
     /// How much more often than their share the values of a point have been tried.
@@ -135,6 +166,7 @@ private:
     Surrogate surrogate_;
     std::unordered_map<Point, std::size_t, PointHash> place_of_;
     std::vector<std::vector<std::uint32_t>> uses_;  ///< Of each value of each tunable.
+    std::optional<Attempt> fastest_;
     int bold_picks_left_ = bold_picks;
     std::size_t told_ = 0;
     std::size_t timed_ = 0;

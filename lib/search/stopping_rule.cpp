@@ -30,8 +30,8 @@ void StoppingRule::record(std::optional<double> time) {
 }
 
 bool StoppingRule::converged() const {
-    return !small_ && trials_ - trials_at_last_gain_ >=
-                          (time_at_last_gain_ ? patience_ : patience_without_success);
+    return !small_ &&
+           trials_without_gain() >= (time_at_last_gain_ ? patience_ : patience_without_success);
 }
 
 }  // namespace warpfit

@@ -13,6 +13,7 @@ public:
     explicit StoppingRule(const Untried& untried);
 
     void record(std::optional<double> time);
+    std::size_t trials_without_gain() const { return trials_ - trials_at_last_gain_; }
     /// Never true for a small space, which is cheap to finish.
     bool converged() const;
 

@@ -38,6 +38,22 @@ TEST(GuidedSearch, FindsAnOptimumThatBordersOnFailures) {
     EXPECT_LT(outcome.failures, 60);  // 78% of the space fails.
 }
 
+TEST(GuidedSearch, LeavesAPlateauForTheUntriedValueBesideIt) {
+    const Space space = grid(5, 10, {"alpha0 != -5 or alpha11 != 0"});
+    const Landscape plateau = [](const Point& point) {
+        return point[0] == 5 ? 1.0 : point[0] == 4 ? 2.0 : 4.0;
+    };
+    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+        const auto search = make_search(space, {.seed = seed});
+        for (const Point& point : make_search(space, {Strategy::random, seed})->ask(100)) {
+            if (point[0] != 5) {
+                search->tell(point, plateau(point));
+            }
+        }
+        EXPECT_EQ(sweep(*search, plateau, 1).best, 1) << seed;
+    }
+}
+
 TEST(GuidedSearch, ResumesFromThousandsOfResultsThatItNeverAskedFor) {
     const Space space = grid(6, 10);
     const auto search = make_search(space, {});
