@@ -31,8 +31,8 @@ SIZES = {
     "transpose": [f"rows={n},columns={n}" for n in SIDES],
     "triad": ELEMENTS,
 }
-# The selection was designed without these sizes, but for product's. The sizes of product and wave
-# are prime and round in turn, so each is served from sizes of the other kind.
+# The selection was designed without these sizes, but for product's and reduction's. The sizes of
+# product and wave are prime and round in turn, so each is served from sizes of the other kind.
 PRIME_SIZES = {
     "convolution": [f"nx={n},ny={n}" for n in (281, 563, 1129, 2251, 4507)],
     "gemm": [f"m={n},n={n},k={n}" for n in (439, 701, 1123, 1789, 2861)],
