@@ -22,10 +22,12 @@ public:
     /// Records a value, and returns whether it may differ from the one before.
     bool change(const KernelAttribute& which, int value) {
         unsigned long long context = 0;
-        cuda::try_call(cuda::driver().cuCtxGetId, nullptr, &context);
+        if (which.device < 0) {
+            cuda::try_call(cuda::driver().cuCtxGetId, nullptr, &context);
+        }
         const std::scoped_lock lock(mutex_);
-        const auto [place, is_new] = values_.try_emplace(
-            {which.handle, which.attribute, which.device, which.device < 0 ? context : 0}, value);
+        const auto [place, is_new] =
+            values_.try_emplace({which.handle, which.attribute, which.device, context}, value);
         return std::exchange(place->second, value) != value || is_new;
     }
 

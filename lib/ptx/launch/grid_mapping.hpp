@@ -62,8 +62,8 @@ public:
 private:
     struct Axis {
         std::uint32_t old = 0;  ///< The original's axis along which it runs.
-        std::uint32_t old_threads =
-            1;  ///< Of a block, before and after `reshape`; else both are 1.
+        /// A block's threads before and after `reshape`. Without it, both are 1.
+        std::uint32_t old_threads = 1;
         std::uint32_t threads = 1;
         std::uint32_t coarsen = 1;
     };

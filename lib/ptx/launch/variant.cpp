@@ -62,6 +62,28 @@ std::optional<Slot> slot_named(const std::string& name) {
 
 }  // namespace
 
+bool Variant::uses(Rewrite rewrite) const noexcept {
+    switch (rewrite) {
+        case Rewrite::reshape:
+            return block[0] != 0;
+        case Rewrite::coarsen:
+            return coarsen > 1;
+        case Rewrite::persistent:
+            return waves != 0;
+        case Rewrite::order:
+            return column_width != 0;
+        case Rewrite::bounds:
+            return max_threads != 0 || min_blocks != 0;
+        case Rewrite::constants:
+            return fixed_block[0] != 0 || fixed_grid[0] != 0 || !fixed_scalars.empty();
+        case Rewrite::read_only:
+            return read_only;
+        case Rewrite::promote:
+            return promote;
+    }
+    return false;
+}
+
 void check_variant(const Variant& variant) {
     for_each_value(variant, check_range);
     check_extent("block", variant.block, is_valid_block(variant.block));

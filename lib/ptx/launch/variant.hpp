@@ -57,28 +57,6 @@ struct Variant {
     bool operator==(const Variant&) const = default;
 };
 
-inline bool Variant::uses(Rewrite rewrite) const noexcept {
-    switch (rewrite) {
-        case Rewrite::reshape:
-            return block[0] != 0;
-        case Rewrite::coarsen:
-            return coarsen > 1;
-        case Rewrite::persistent:
-            return waves != 0;
-        case Rewrite::order:
-            return column_width != 0;
-        case Rewrite::bounds:
-            return max_threads != 0 || min_blocks != 0;
-        case Rewrite::constants:
-            return fixed_block[0] != 0 || fixed_grid[0] != 0 || !fixed_scalars.empty();
-        case Rewrite::read_only:
-            return read_only;
-        case Rewrite::promote:
-            return promote;
-    }
-    return false;
-}
-
 /// Throws InputError, which names the value, if one is out of range or lacks another that it needs.
 void check_variant(const Variant& variant);
 
