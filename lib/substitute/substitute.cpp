@@ -63,8 +63,8 @@ void check_indices(const ptx::LaunchRule& rule) {
         is_sound &= is_inside(slot);
     }
     for (const ptx::Pointer& pointer : rule.pointers) {
-        is_sound &=
-            pointer.variable ? *pointer.variable < rule.variables.size() : is_inside(pointer.slot);
+        is_sound &= pointer.variable ? *pointer.variable < rule.variables.size()
+                                     : is_inside(pointer.slot) && pointer.slot.bytes == 8;
     }
     for (const auto& [first, second] : rule.apart) {
         is_sound &= std::max(first, second) < rule.pointers.size();

@@ -1,4 +1,7 @@
 # The injected library shows one symbol, so its parts are compiled into the test.
-warpfit_unit_tests(inject PRIVATE Threads::Threads)
-target_sources(test_inject PRIVATE ${PROJECT_SOURCE_DIR}/lib/inject/replay/call_gate.cpp)
+warpfit_unit_tests(inject PRIVATE Threads::Threads warpfit_ptx_launch)
+target_sources(test_inject PRIVATE
+  ${PROJECT_SOURCE_DIR}/lib/inject/replay/call_gate.cpp
+  ${PROJECT_SOURCE_DIR}/lib/inject/run/allocations.cpp
+  ${PROJECT_SOURCE_DIR}/lib/inject/run/pointer_checks.cpp)
 target_include_directories(test_inject PRIVATE ${PROJECT_SOURCE_DIR}/lib/inject)

@@ -8,16 +8,16 @@ void Allocations::add(const wire::Allocation& allocation) {
          later != bytes_at_.begin() &&
          std::prev(later)->first + std::prev(later)->second > allocation.address;) {
         bytes_at_.erase(std::prev(later));
-        ++removals_;
     }
     if (allocation.bytes != 0) {
         bytes_at_[allocation.address] = allocation.bytes;
     }
+    ++changes_;
 }
 
 void Allocations::remove(std::uint64_t address) {
     const std::scoped_lock lock(mutex_);
-    removals_ += bytes_at_.erase(address);
+    changes_ += bytes_at_.erase(address);
 }
 
 wire::Allocation Allocations::holding(std::uint64_t address) {
@@ -28,24 +28,6 @@ wire::Allocation Allocations::holding(std::uint64_t address) {
         }
     }
     return {};
-}
-
-std::uint64_t Allocations::Finder::operator()(std::uint64_t address) {
-    if (const std::uint64_t removals = all_.removals_; removals != removals_) {
-        removals_ = removals;
-        recent_ = {};
-        found_ = 0;
-    }
-    for (const auto& [start, bytes] : recent_) {
-        if (address - start < bytes) {
-            return start;
-        }
-    }
-    const wire::Allocation allocation = all_.holding(address);
-    if (allocation.bytes != 0) {
-        recent_[found_++ % recent_.size()] = allocation;
-    }
-    return allocation.address;
 }
 
 }  // namespace warpfit::inject

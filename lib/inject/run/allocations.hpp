@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 #include <map>
@@ -18,26 +17,15 @@ public:
     void add(const wire::Allocation& allocation);
     void remove(std::uint64_t address);
 
-    /// One thread's way to look addresses up, with no lock while it asks for the same few.
-    class Finder {
-    public:
-        explicit Finder(Allocations& all) : all_(all) {}
-        /// The start of the allocation that holds an address, or 0.
-        std::uint64_t operator()(std::uint64_t address);
-
-    private:
-        Allocations& all_;
-        std::uint64_t removals_ = 0;
-        std::array<wire::Allocation, 16> recent_{};
-        std::size_t found_ = 0;
-    };
+    /// The allocation that holds an address, or one of no bytes at 0.
+    wire::Allocation holding(std::uint64_t address);
+    /// Grows whenever holding() may have come to give other answers.
+    std::uint64_t changes() const { return changes_; }
 
 private:
-    wire::Allocation holding(std::uint64_t address);
-
     std::mutex mutex_;
     std::map<std::uint64_t, std::uint64_t> bytes_at_;
-    std::atomic<std::uint64_t> removals_ = 0;
+    std::atomic<std::uint64_t> changes_ = 0;
 };
 
 }  // namespace warpfit::inject

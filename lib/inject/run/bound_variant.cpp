@@ -10,6 +10,7 @@ BoundVariant::BoundVariant(Process& process, const Substitute& substitute, CUfun
     : substitute_(substitute),
       fixed_scalars_(substitute.rule.variant.fixed_scalars.begin(),
                      substitute.rule.variant.fixed_scalars.end()),
+      pointer_checks_(substitute.rule, process.allocations),
       parameters_(substitute.rule.parameter_count + 2),
       process_(process),
       original_(function_of(handle)),
@@ -38,7 +39,9 @@ void BoundVariant::load() {
         loaded_.variables.push_back(variable.address);
         process_.allocations.add(variable);
     }
-    loaded_.allocation_of = Allocations::Finder(process_.allocations);
+    loaded_.allocation_of = [&all = process_.allocations](std::uint64_t address) {
+        return all.holding(address).address;
+    };
     replacement_.handle = process_.code.variant(substitute_, context_, settings_of(original_));
     loaded_.max_threads =
         attribute_of(replacement_.handle, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
@@ -110,8 +113,11 @@ std::string_view BoundVariant::refusal_of(const KernelLaunch& launch) {
         }
     }
     const ptx::LaunchRule& rule = substitute_.rule;
-    if (const auto mismatch = check_arguments(rule, fixed_scalars_, loaded_, launch.parameters);
-        mismatch != ptx::Mismatch::none) [[unlikely]] {
+    ptx::Mismatch mismatch = check_scalars(rule, fixed_scalars_, launch.parameters);
+    if (mismatch == ptx::Mismatch::none && !rule.pointers.empty()) {
+        mismatch = pointer_checks_.check(loaded_, launch.parameters);
+    }
+    if (mismatch != ptx::Mismatch::none) [[unlikely]] {
         return ptx::describe(mismatch);
     }
     geometry_ = route->grids.geometry_at(launch.shape.grid);

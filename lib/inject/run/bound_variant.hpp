@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "run/pointer_checks.hpp"
 #include "run/process.hpp"
 
 namespace warpfit::inject {
@@ -53,6 +54,7 @@ private:
     const Substitute& substitute_;
     std::vector<Route> routes_;
     std::vector<std::pair<ptx::Slot, std::uint64_t>> fixed_scalars_;
+    PointerChecks pointer_checks_;
     std::vector<const void*> parameters_;
     KernelLaunch replacement_;
     ptx::Geometry geometry_;

@@ -20,14 +20,14 @@ inline std::uint64_t bits_at(const Slot& slot, const void* const* parameters) no
     return slot.bytes == 4 ? load(std::uint32_t{}) : load(std::uint64_t{});
 }
 
+/// Whether the pointers that must be apart are. The parameters have passed check_scalars().
 Mismatch check_allocations(const LaunchRule& rule, const LoadedVariant& loaded,
                            const void* const* parameters) noexcept;
 
-/// The second half of plan_launch(), for launches that have passed plan_shape(). `fixed_scalars`
-/// are the variant's, or a copy that is quicker to walk.
+/// `fixed_scalars` are the variant's, or a copy that is quicker to walk.
 template <class Scalars>
-Mismatch check_arguments(const LaunchRule& rule, const Scalars& fixed_scalars,
-                         const LoadedVariant& loaded, const void* const* parameters) noexcept {
+Mismatch check_scalars(const LaunchRule& rule, const Scalars& fixed_scalars,
+                       const void* const* parameters) noexcept {
     if (parameters == nullptr && rule.parameter_count != 0) [[unlikely]] {
         return Mismatch::invalid_launch;
     }
@@ -36,7 +36,7 @@ Mismatch check_arguments(const LaunchRule& rule, const Scalars& fixed_scalars,
             return Mismatch::other_scalar;
         }
     }
-    return rule.pointers.empty() ? Mismatch::none : check_allocations(rule, loaded, parameters);
+    return Mismatch::none;
 }
 
 /// Fills `parameters`, for which `parameter_count + 2` places are enough, with the variant's, as

@@ -37,9 +37,7 @@ Mismatch check_allocations(const LaunchRule& rule, const LoadedVariant& loaded,
         const std::uint64_t address = pointer.variable ? loaded.variables[*pointer.variable]
                                                        : bits_at(pointer.slot, parameters);
         allocations[i] = address == 0 ? 0 : loaded.allocation_of(address);
-        // The driver gives out no address below 4 GiB. The shift also takes in negative offsets.
-        const bool is_small = (address + (std::uint64_t{1} << 32)) >> 33 == 0;
-        if (allocations[i] == 0 && address != 0 && !(pointer.may_be_number && is_small)) {
+        if (allocations[i] == 0 && address != 0 && !(pointer.may_be_number && is_offset(address))) {
             return Mismatch::unknown_allocation;
         }
     }
@@ -49,34 +47,6 @@ Mismatch check_allocations(const LaunchRule& rule, const LoadedVariant& loaded,
         }
     }
     return Mismatch::none;
-}
-
-std::string_view describe(Mismatch mismatch) noexcept {
-    switch (mismatch) {
-        case Mismatch::none:
-            return "the variant serves the launch";
-        case Mismatch::invalid_launch:
-            return "the original launch is not valid";
-        case Mismatch::cooperative_or_clustered:
-            return "the launch is cooperative or has clusters";
-        case Mismatch::not_loaded:
-            return "the variant's variables, occupancy or allocations were not looked up";
-        case Mismatch::other_block:
-            return "the variant was made for another block";
-        case Mismatch::other_grid:
-            return "the variant was made for another grid";
-        case Mismatch::other_scalar:
-            return "the variant was made for another value of a parameter";
-        case Mismatch::too_large:
-            return "the grid is too large for the variant";
-        case Mismatch::too_many_registers:
-            return "the variant has too many registers for the block";
-        case Mismatch::unknown_allocation:
-            return "a pointer lies in no known allocation";
-        case Mismatch::same_allocation:
-            return "two pointers that must be apart lie in one allocation";
-    }
-    return {};
 }
 
 std::optional<Geometry> geometry_of(const Variant& variant, const Extent& grid,
@@ -133,8 +103,10 @@ VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
                           const OriginalLaunch& original) noexcept {
     VariantLaunch launch = plan_shape(rule, loaded, original);
     if (launch.mismatch == Mismatch::none) {
-        launch.mismatch =
-            check_arguments(rule, rule.variant.fixed_scalars, loaded, original.parameters);
+        launch.mismatch = check_scalars(rule, rule.variant.fixed_scalars, original.parameters);
+    }
+    if (launch.mismatch == Mismatch::none) {
+        launch.mismatch = check_allocations(rule, loaded, original.parameters);
     }
     return launch;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ptx_launch/grid_mapping.hpp"
+#include "ptx_launch/mismatch.hpp"
 #include "ptx_launch/variant.hpp"
 
 /// How to launch a rewritten kernel in place of the original. None of this needs the parser.
@@ -21,6 +22,14 @@ struct Pointer {
     /// It is only ever added to other pointers, as a `size_t` offset would be.
     bool may_be_number = false;
 };
+
+/// The driver gives out no address below 4 GiB.
+inline constexpr std::uint64_t lowest_address = std::uint64_t{1} << 32;
+
+/// Whether a value, positive or negative, is too small to be an address.
+constexpr bool is_offset(std::uint64_t value) {
+    return value + lowest_address < 2 * lowest_address;
+}
 
 /// The most pointers that the analysis follows in one kernel.
 inline constexpr std::size_t most_pointers = 250;
@@ -68,23 +77,6 @@ struct OriginalLaunch {
     bool cooperative_or_clustered = false;
 };
 
-/// Why the original kernel must serve a launch.
-enum class Mismatch {
-    none,
-    invalid_launch,
-    cooperative_or_clustered,
-    not_loaded,
-    other_block,
-    other_grid,
-    other_scalar,
-    too_large,
-    too_many_registers,
-    unknown_allocation,
-    same_allocation,
-};
-
-[[gnu::const]] std::string_view describe(Mismatch mismatch) noexcept;
-
 struct VariantLaunch {
     Mismatch mismatch = Mismatch::none;  ///< Unless this is `none`, the rest means nothing.
     Extent grid{};
@@ -97,7 +89,7 @@ struct VariantLaunch {
 VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
                           const OriginalLaunch& original) noexcept;
 
-/// The first half of plan_launch(). It does not read the parameters, so its result holds for every
+/// The first part of plan_launch(). It does not read the parameters, so its result holds for every
 /// launch of the same shape. If it accepts two grids, it accepts all that lie between them along
 /// each axis.
 VariantLaunch plan_shape(const LaunchRule& rule, const LoadedVariant& loaded,
