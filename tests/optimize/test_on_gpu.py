@@ -36,6 +36,12 @@ def test_every_variant_gives_the_original_s_bits(warpfit, use):
     assert statuses(warpfit) <= {"ok", "pruned"}
 
 
+def test_variants_get_parameters_of_any_size_and_alignment(warpfit):
+    assert optimize(warpfit, "parameters", "--time", 4)["config"] is not None
+    done = warpfit.run("run", "--verify", "--report", "--", PROGRAM, "parameters")
+    assert "gave the same output" in done.stderr and "another output" not in done.stderr
+
+
 def test_variants_get_the_kernel_s_limit_on_shared_memory(warpfit):
     optimize(warpfit, "shared")
     assert statuses(warpfit, "config ->> 'waves' > 0") in ({"ok"}, {"pruned"}, {"ok", "pruned"})

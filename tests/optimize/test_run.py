@@ -131,8 +131,9 @@ def test_in_doubt_the_original_goes_through(warpfit, steps, quirk, reason):
     assert reason in outcome.report
 
 
-def test_an_invalid_launch_gets_its_own_error(warpfit):
-    outcome = run(warpfit, "shared 100000 2 allow 2")
+@pytest.mark.parametrize("way", ["", "library"])
+def test_an_invalid_launch_gets_its_own_error(warpfit, way):
+    outcome = run(warpfit, f"{way} shared 100000 2 allow 2")
     assert outcome.lines == ["error 1", "result 3"]
 
 

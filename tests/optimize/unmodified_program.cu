@@ -1,5 +1,6 @@
 // A program that knows nothing of warpfit. Its argument chooses what its kernels use.
 #include <cstdio>
+#include <numeric>
 #include <string>
 #include <thread>
 
@@ -21,6 +22,16 @@ __global__ void with_variables(float* y, const float* x) {
     if (i % 4096 == 0 && weights[1] > 0) {
         atomicAdd(&positive, 1);
     }
+}
+
+struct alignas(64) Table {
+    float values[40];
+};
+
+__global__ void with_odd_parameters(char first, float* y, short step,
+                                    const __grid_constant__ Table table, double scale, bool adds) {
+    const int i = global_index();
+    y[i] += scale * table.values[(first + i * step) % 40] + (adds ? 1 : 0);
 }
 
 __global__ void with_texture(float* y, cudaTextureObject_t x) {
@@ -75,6 +86,12 @@ int main(int, char** argv) {
         const float values[] = {1, 2, 3, 4};
         cudaMemcpyToSymbol(weights, values, sizeof values);
         with_variables<<<n / 8, 8>>>(y, x);
+    } else if (use == "parameters") {
+        for (int turn = 0; turn < 3; ++turn) {
+            Table table{};
+            std::iota(table.values, table.values + 40, turn);
+            with_odd_parameters<<<n / 8, 8>>>(turn, y, 3 + turn, table, 0.5 + turn, turn == 1);
+        }
     } else if (use == "texture") {
         with_texture<<<n / 8, 8>>>(y, texture_of(x));
     } else if (use == "shared") {

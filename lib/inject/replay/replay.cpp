@@ -20,23 +20,31 @@ std::vector<wire::Allocation> variables_of(CUmodule module, const std::vector<st
     return variables;
 }
 
-std::vector<std::string> parameters_of(CUfunction handle, void* const* parameters) {
+std::vector<ParameterPlace> layout_of(CUfunction handle) {
     auto* const kernel = as_kernel(handle);
-    std::vector<std::string> copies;
+    std::vector<ParameterPlace> layout;
     for (std::size_t index = 0, offset = 0, bytes = 0;; ++index) {
         const CUresult found =
             kernel != nullptr
                 ? try_call(driver().cuKernelGetParamInfo, kernel, index, &offset, &bytes)
                 : try_call(driver().cuFuncGetParamInfo, handle, index, &offset, &bytes);
         if (found != CUDA_SUCCESS) {
-            return copies;
+            return layout;
         }
+        layout.push_back({offset, bytes});
+    }
+}
+
+std::vector<std::string> parameters_of(CUfunction handle, void* const* parameters) {
+    std::vector<std::string> copies;
+    for (const ParameterPlace& place : layout_of(handle)) {
         if (parameters == nullptr) {
             throw std::runtime_error(
                 "its arguments are passed as one packed buffer, which cannot be replayed");
         }
-        copies.emplace_back(static_cast<const char*>(parameters[index]), bytes);
+        copies.emplace_back(static_cast<const char*>(parameters[copies.size()]), place.bytes);
     }
+    return copies;
 }
 
 Replay::Replay(const std::vector<std::string>& parameters,

@@ -12,6 +12,14 @@ namespace warpfit::inject {
 /// The allocations of a module's `__device__` and `__constant__` variables.
 std::vector<wire::Allocation> variables_of(CUmodule module, const std::vector<std::string>& names);
 
+/// Where a parameter lies in the buffer of all of a kernel's.
+struct ParameterPlace {
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+};
+
+std::vector<ParameterPlace> layout_of(CUfunction handle);
+
 /// The bytes of each parameter of a launch. Throws if they were passed as one packed buffer.
 std::vector<std::string> parameters_of(CUfunction handle, void* const* parameters);
 

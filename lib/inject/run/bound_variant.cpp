@@ -11,9 +11,8 @@ BoundVariant::BoundVariant(Process& process, const Substitute& substitute, CUfun
       fixed_scalars_(substitute.rule.variant.fixed_scalars.begin(),
                      substitute.rule.variant.fixed_scalars.end()),
       pointer_checks_(substitute.rule, process.allocations),
-      parameters_(substitute.rule.parameter_count + 2),
-      process_(process),
       original_(function_of(handle)),
+      process_(process),
       context_(context),
       sm_count_(sm_count) {
     for (const LaunchRange& range : substitute.launches) {
@@ -43,6 +42,8 @@ void BoundVariant::load() {
         return all.holding(address).address;
     };
     replacement_.handle = process_.code.variant(substitute_, context_, settings_of(original_));
+    parameters_ = {layout_of(replacement_.handle), substitute_.rule.parameter_count,
+                   loaded_.variables};
     loaded_.max_threads =
         attribute_of(replacement_.handle, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 }
@@ -120,11 +121,9 @@ std::string_view BoundVariant::refusal_of(const KernelLaunch& launch) {
     if (mismatch != ptx::Mismatch::none) [[unlikely]] {
         return ptx::describe(mismatch);
     }
-    geometry_ = route->grids.geometry_at(launch.shape.grid);
-    list_parameters(rule, loaded_, launch.parameters, geometry_, parameters_.data());
-    replacement_.shape = {route->grids.grid_for(geometry_), route->block,
-                          launch.shape.shared_bytes};
-    replacement_.parameters = const_cast<void**>(parameters_.data());
+    const ptx::Geometry geometry = route->grids.geometry_at(launch.shape.grid);
+    replacement_.shape = {route->grids.grid_for(geometry), route->block, launch.shape.shared_bytes};
+    replacement_.extra = parameters_.fill(launch.parameters, geometry);
     return {};
 }
 

@@ -5,16 +5,18 @@
 #include <utility>
 #include <vector>
 
+#include "run/parameter_buffer.hpp"
 #include "run/pointer_checks.hpp"
 #include "run/process.hpp"
 
 namespace warpfit::inject {
 
-/// A launch that the program asks for, directly or as a node of a graph.
+/// A launch of a kernel, directly or as a node of a graph.
 struct KernelLaunch {
     CUfunction handle = nullptr;  ///< It may be a CUkernel.
     wire::Shape shape;
     void** parameters = nullptr;
+    void** extra = nullptr;  ///< A variant's parameters are here instead.
 };
 
 /// One thread's use of a substitute in place of one kernel in one context. It checks each range of
@@ -25,11 +27,12 @@ public:
                  std::uint64_t context, int sm_count);
 
     const Substitute& substitute() const { return substitute_; }
+    /// The original kernel in this context; never a CUkernel.
+    CUfunction original() const { return original_; }
 
     /// Why it cannot stand in for this launch; empty if it can, and replacement() is then ready.
     /// The variant is loaded at the first launch that is in its ranges.
     std::string_view refusal_of(const KernelLaunch& launch);
-    /// It points into the last launch's parameters.
     const KernelLaunch& replacement() const { return replacement_; }
 
     /// From now on it refuses every launch.
@@ -55,13 +58,12 @@ private:
     std::vector<Route> routes_;
     std::vector<std::pair<ptx::Slot, std::uint64_t>> fixed_scalars_;
     PointerChecks pointer_checks_;
-    std::vector<const void*> parameters_;
+    CUfunction original_;
+    ParameterBuffer parameters_;
     KernelLaunch replacement_;
-    ptx::Geometry geometry_;
     ptx::LoadedVariant loaded_;
 
     Process& process_;
-    CUfunction original_;
     std::uint64_t context_;
     int sm_count_;
     std::string failure_;

@@ -44,9 +44,9 @@ KernelLaunch launch_of(const CUDA_KERNEL_NODE_PARAMS& node) {
 
 bool put_in_node(CUgraphExec executable, CUgraphNode node, const KernelLaunch& launch) {
     const auto& [grid, block, shared_bytes] = launch.shape;
-    const CUDA_KERNEL_NODE_PARAMS changed{launch.handle, grid[0],      grid[1],
-                                          grid[2],       block[0],     block[1],
-                                          block[2],      shared_bytes, launch.parameters};
+    const CUDA_KERNEL_NODE_PARAMS changed{launch.handle,     grid[0],     grid[1],  grid[2],
+                                          block[0],          block[1],    block[2], shared_bytes,
+                                          launch.parameters, launch.extra};
     return try_call(driver().cuGraphExecKernelNodeSetParams, executable, node, &changed) ==
            CUDA_SUCCESS;
 }

@@ -96,13 +96,14 @@ Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacl
     const auto known = std::ranges::find(kernel.contexts, context, &InContext::context);
     InContext& bound =
         known != kernel.contexts.end() ? *known : bind(launch.handle, kernel, context);
-    std::string_view reason = bound.why_none;
+    Choice refusal{.symbol = kernel.symbol, .reason = bound.why_none};
     for (BoundVariant& variant : bound.variants) {
-        if (reason = variant.refusal_of(launch); reason.empty()) [[likely]] {
+        if (refusal.reason = variant.refusal_of(launch); refusal.reason.empty()) [[likely]] {
             return {kernel.symbol, &variant};
         }
+        refusal.original = variant.original();
     }
-    return {kernel.symbol, nullptr, reason};
+    return refusal;
 }
 
 }  // namespace warpfit::inject

@@ -16,6 +16,7 @@ struct Choice {
     BoundVariant* variant = nullptr;  ///< Null if the original goes through,
     std::string_view reason;          ///< and then why.
     bool lacks_substitutes = false;   ///< So no launch of this kernel will be replaced.
+    CUfunction original = nullptr;  ///< In the current context, if its variants refused the launch.
 };
 
 /// The kernels that one thread has launched. Each thread has its own, so a launch takes no lock.

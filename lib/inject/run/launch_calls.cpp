@@ -55,13 +55,16 @@ int launch_instead(const DriverCall& call, const KernelLaunch& launch) {
     const auto word = [](const auto* pointer) { return reinterpret_cast<Word>(pointer); };
     if (call.kind == CallKind::launch) [[likely]] {
         return call.function(word(launch.handle), grid[0], grid[1], grid[2], block[0], block[1],
-                             block[2], shared_bytes, call.words[8], word(launch.parameters), 0);
+                             block[2], shared_bytes, call.words[8], word(launch.parameters),
+                             word(launch.extra));
     }
     const auto& given = *call.argument<const CUlaunchConfig*>(0);
     const CUlaunchConfig config{grid[0],  grid[1],      grid[2],       block[0],    block[1],
                                 block[2], shared_bytes, given.hStream, given.attrs, given.numAttrs};
     const DriverCall changed{
-        call.kind, call.function, {word(&config), word(launch.handle), word(launch.parameters)}};
+        call.kind,
+        call.function,
+        {word(&config), word(launch.handle), word(launch.parameters), word(launch.extra)}};
     return changed.forward();
 }
 

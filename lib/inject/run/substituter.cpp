@@ -81,6 +81,12 @@ void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
             launch_original(call, *choice.variant, *result);
             choice = {choice.symbol, nullptr, "the driver refused the variant's launch"};
         }
+    } else if (choice.original != nullptr && choice.original != launch.handle &&
+               launch_instead(call, {choice.original, launch.shape, launch.parameters}) ==
+                   CUDA_SUCCESS) {
+        // That spares the driver from finding the CUkernel's function again. It refuses the
+        // function for a stream of another context, and then gets the program's own call.
+        result = CUDA_SUCCESS;
     }
     if (is_watched && tally_) {
         tally_->add(choice, Tally::Counted::launch);

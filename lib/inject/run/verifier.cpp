@@ -24,7 +24,7 @@ double time_of(Replay& replay, const KernelLaunch& launch) {
     const auto queue = [&] {
         const auto& [grid, block, shared_bytes] = launch.shape;
         call(driver().cuLaunchKernel, launch.handle, grid[0], grid[1], grid[2], block[0], block[1],
-             block[2], shared_bytes, nullptr, launch.parameters, nullptr);
+             block[2], shared_bytes, nullptr, launch.parameters, launch.extra);
     };
     const double first_us = replay.run(queue, 1).front();
     return first_us < brief_us ? std::ranges::min(replay.run(queue, runs_of_brief_launch))

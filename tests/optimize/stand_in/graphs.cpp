@@ -15,11 +15,13 @@ class Node {
 public:
     void set(const CUDA_KERNEL_NODE_PARAMS& given) {
         for (std::size_t index = 0; index < values_.size(); ++index) {
-            std::memmove(&values_[index], given.kernelParams[index], index < 2 ? 8 : 4);
+            std::memmove(&values_[index], parameter_at(given.kernelParams, given.extra, index),
+                         index < 2 ? 8 : 4);
             pointers_[index] = &values_[index];
         }
         launch_ = given;
         launch_.kernelParams = pointers_.data();
+        launch_.extra = nullptr;
     }
     const CUDA_KERNEL_NODE_PARAMS& get() const { return launch_; }
 

@@ -13,7 +13,8 @@ namespace {
 template <class Value>
 Value parameter(const cuLaunchKernel_params& launch, int index) {
     Value value;
-    std::memcpy(static_cast<void*>(&value), launch.kernelParams[index], sizeof value);
+    std::memcpy(static_cast<void*>(&value), parameter_at(launch.kernelParams, launch.extra, index),
+                sizeof value);
     return value;
 }
 

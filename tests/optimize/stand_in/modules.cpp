@@ -73,9 +73,12 @@ CUresult module_of(CUmodule* module, CUfunction function) {
     return give(module, origin->is_library ? nullptr : reinterpret_cast<CUmodule>(origin));
 }
 
-/// Every kernel of the program takes two pointers, a float and an int.
-CUresult parameter_info(void*, std::size_t index, std::size_t*, std::size_t* bytes) {
-    return index < 4 ? give(bytes, index < 2 ? 8 : 4) : CUDA_ERROR_INVALID_VALUE;
+CUresult parameter_info(void* handle, std::size_t index, std::size_t* offset, std::size_t* bytes) {
+    if (index >= (static_cast<Function*>(handle)->module->is_cubin ? 5 : 4)) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    *offset = parameter_offsets[index];
+    return give(bytes, parameter_offsets[index + 1] - *offset);
 }
 
 CUresult attribute(int* value, CUfunction_attribute which, CUfunction function) {
@@ -113,7 +116,9 @@ Entries module_entries() {
             entry("cuKernelGetParamInfo", parameter_info),
             entry("cuFuncGetAttribute", attribute),
             entry("cuFuncSetAttribute", [](CUfunction function, CUfunction_attribute, int value) {
-                return give(&function_at(function).max_dynamic_shared, value);
+                Function& given = function_at(function);
+                Function& changed = given.in_context != nullptr ? *given.in_context : given;
+                return give(&changed.max_dynamic_shared, value);
             })};
 }
 

@@ -2,6 +2,7 @@
 
 #include <cupti.h>
 
+#include <array>
 #include <functional>
 #include <map>
 #include <string>
@@ -23,6 +24,15 @@ struct Function {
     Function* in_context = nullptr;  ///< Null unless this is a CUkernel.
     int max_dynamic_shared = 49152;
 };
+
+/// Where the parameters start, and where the last ends. Every kernel of the program takes two
+/// pointers, a float and an int, and a variant then its geometry.
+inline constexpr std::array<std::size_t, 6> parameter_offsets{0, 8, 16, 20, 24, 72};
+
+/// A launch's parameter, from its list or else from its packed buffer.
+inline const void* parameter_at(void** list, void** extra, std::size_t index) {
+    return list != nullptr ? list[index] : static_cast<char*>(extra[1]) + parameter_offsets[index];
+}
 
 /// Whether STAND_IN_QUIRK is this.
 bool has_quirk(const char* name);
