@@ -21,15 +21,11 @@ struct LaunchRange {
 
     bool holds(const ptx::Extent& grid, const ptx::Extent& other_block,
                std::uint32_t other_shared_bytes) const {
-        // It runs at every launch, where a branch costs more than a comparison.
-        std::uint32_t outside = shared_bytes ^ other_shared_bytes;
-#pragma GCC unroll 3
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            outside |= block[axis] ^ other_block[axis];
-            outside |= grid[axis] ^ std::min(grid[axis], largest_grid[axis]);
-            outside |= grid[axis] ^ std::max(grid[axis], smallest_grid[axis]);
-        }
-        return outside == 0;
+        const auto fits = [&](std::size_t axis) {
+            return block[axis] == other_block[axis] && grid[axis] >= smallest_grid[axis] &&
+                   grid[axis] <= largest_grid[axis];
+        };
+        return shared_bytes == other_shared_bytes && fits(0) && fits(1) && fits(2);
     }
     void widen_to(const ptx::Extent& grid);
     bool operator==(const LaunchRange&) const = default;

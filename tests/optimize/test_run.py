@@ -238,7 +238,7 @@ def test_the_first_formats_still_serve(warpfit, tmp_path):
 
 @pytest.mark.parametrize(
     ("library", "shown"),
-    [("run", {"warpfit_driver_call"}), ("audit", {"la_version", "la_objopen", "la_symbind64"})],
+    [("run", {"warpfit_attach"}), ("audit", {"la_version", "la_objopen", "la_symbind64"})],
 )
 def test_the_libraries_are_sealed(library, shown):
     path = BUILD / f"lib/libwarpfit_{library}.so"

@@ -64,21 +64,27 @@ std::optional<CallKind> kind_of(std::string_view name) {
                                                            : std::nullopt;
 }
 
-using Handler = int (*)(const DriverCall&);
+constinit Bypass bypass;
+/// Null until libwarpfit_run.so has been loaded.
+constinit std::atomic<decltype(Handlers::any)> any_handler = nullptr;
+constinit std::atomic<DriverFunction> launch_handler = nullptr;
+constinit std::atomic<ExtendedLaunchFunction> extended_launch_handler = nullptr;
 
-Handler load_handler() {
+[[gnu::cold, gnu::noinline]] Handlers load_handlers() {
     Dl_info self{};
-    dladdr(reinterpret_cast<void*>(load_handler), &self);
+    dladdr(reinterpret_cast<void*>(load_handlers), &self);
     const auto folder_length = static_cast<int>(std::string_view(self.dli_fname).rfind('/') + 1);
     char path[PATH_MAX];
     std::snprintf(path, sizeof path, "%.*slibwarpfit_run.so", folder_length, self.dli_fname);
     if (void* library = dlmopen(LM_ID_BASE, path, RTLD_NOW)) {
-        return reinterpret_cast<Handler>(dlsym(library, "warpfit_driver_call"));
+        if (void* attach = dlsym(library, "warpfit_attach")) {
+            return reinterpret_cast<decltype(&warpfit_attach)>(attach)(bypass);
+        }
     }
     if (is_set(report_variable)) {
         dprintf(2, "warpfit: no launch is replaced: %s\n", dlerror());
     }
-    return [](const DriverCall& call) { return call.forward(); };
+    return {.any = [](const DriverCall& call) { return call.forward(); }};
 }
 
 Word hook(const char* name, Word function);
@@ -91,19 +97,23 @@ Word hook(const char* name, Word function);
     return result;
 }
 
-int load_and_handle(const DriverCall& call);
-constinit std::atomic<Handler> handler = load_and_handle;
-
-int load_and_handle(const DriverCall& call) {
-    handler = load_handler();
-    return handler.load()(call);
+[[gnu::noinline]] int handle(const DriverCall& call) {
+    if (call.kind == CallKind::get_address) {
+        return get_address(call);
+    }
+    if (any_handler == nullptr) [[unlikely]] {
+        const Handlers loaded = load_handlers();
+        any_handler = loaded.any;
+        launch_handler = loaded.launch;
+        extended_launch_handler = loaded.launch_extended;
+    }
+    return any_handler.load()(call);
 }
 
 /// What a stub stands for: a function's address, with the CallKind in its unused top byte. The
 /// driver has several versions of each call, and each needs a stub of its own.
 constinit std::array<std::atomic<Word>, 384> targets{};
 constexpr int kind_shift = 56;
-constinit Bypass bypass;
 
 /// Each stub has all of this inline, since every further line of code that a launch passes through
 /// misses the processor's caches.
@@ -111,13 +121,22 @@ template <std::size_t Index, class... Words>
 [[gnu::flatten]] int stub(Words... words) {
     const Word target = targets[Index];
     const auto kind = static_cast<CallKind>(target >> kind_shift);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the dynamic linker gives addresses as integers.
-    auto* const function = reinterpret_cast<DriverFunction>(target & ((Word{1} << kind_shift) - 1));
-    if (DriverCall{kind, function, {words...}, &bypass}.is_bypassed()) {
+    const Word address = target & ((Word{1} << kind_shift) - 1);
+    const DriverFunction function = function_at(address);
+    DriverCall call{kind, function, {words...}};
+    if (call.is_launch() && bypass.holds(call.launched())) {
         return function(words...);
     }
-    const DriverCall call{kind, function, {words...}, &bypass};
-    return kind == CallKind::get_address ? get_address(call) : handler.load()(call);
+    if (const DriverFunction launch = launch_handler;
+        kind == CallKind::launch && call.words[10] == 0 && launch != nullptr) [[likely]] {
+        call.words[10] = address;
+        return std::apply(launch, call.words);
+    }
+    if (const ExtendedLaunchFunction launch = extended_launch_handler;
+        kind == CallKind::launch_extended && call.words[3] == 0 && launch != nullptr) {
+        return launch(call.words[0], call.words[1], call.words[2], address);
+    }
+    return handle({kind, function, {words...}});
 }
 
 constexpr auto stubs = []<std::size_t... Index>(std::index_sequence<Index...>) {

@@ -115,7 +115,7 @@ std::string_view BoundVariant::refusal_of(const KernelLaunch& launch) {
     }
     const ptx::LaunchRule& rule = substitute_.rule;
     ptx::Mismatch mismatch = check_scalars(rule, fixed_scalars_, launch.parameters);
-    if (mismatch == ptx::Mismatch::none && !rule.pointers.empty()) {
+    if (mismatch == ptx::Mismatch::none) {
         mismatch = pointer_checks_.check(loaded_, launch.parameters);
     }
     if (mismatch != ptx::Mismatch::none) [[unlikely]] {

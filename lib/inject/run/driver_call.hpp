@@ -36,12 +36,17 @@ enum class CallKind : std::uint8_t {
 /// past a call's last argument, and the upper half of a 32-bit one, hold anything.
 using Word = std::uintptr_t;
 using DriverFunction = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+using ExtendedLaunchFunction = int (*)(Word config, Word kernel, Word parameters, Word extra);
+
+inline DriverFunction function_at(Word address) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the dynamic linker gives addresses as integers.
+    return reinterpret_cast<DriverFunction>(address);
+}
 
 struct DriverCall {
     CallKind kind;
     DriverFunction function;
     std::array<Word, 11> words;
-    Bypass* bypass = nullptr;
 
     template <class Value>
     Value argument(std::size_t index) const {
@@ -57,13 +62,21 @@ struct DriverCall {
 
     /// The handle of a launch's kernel.
     Word launched() const { return kind == CallKind::launch ? words[0] : words[1]; }
-    bool is_bypassed() const { return is_launch() && bypass->holds(launched()); }
 
     /// Makes the call as the program asked for it, and returns its CUresult.
     int forward() const { return std::apply(function, words); }
 };
 
-/// The one symbol of libwarpfit_run.so. It makes the call, or one that does the same.
-extern "C" int warpfit_driver_call(const DriverCall& call);
+/// Each makes a call, or one that does the same, and returns its CUresult. The two for launches
+/// serve those that have no `extra`, and take the driver's function in that last argument's place.
+/// So a stub can jump to them, and leaves no frame to return through.
+struct Handlers {
+    int (*any)(const DriverCall& call) = nullptr;
+    DriverFunction launch = nullptr;
+    ExtendedLaunchFunction launch_extended = nullptr;
+};
+
+/// The one symbol of libwarpfit_run.so.
+extern "C" Handlers warpfit_attach(Bypass& bypass);
 
 }  // namespace warpfit::inject

@@ -17,6 +17,7 @@ namespace {
 /// Null while calls go straight through. It is never destroyed, since other threads may launch
 /// while the program exits.
 std::atomic<Substituter*> substituter = nullptr;
+std::atomic<Bypass*> stubs_bypass = nullptr;
 
 struct Thread {
     bool is_inside = false;  ///< This library's own calls of the driver come back to it.
@@ -57,7 +58,7 @@ void finish() {
         const auto free_kernels = [](void*) { delete std::exchange(this_thread.kernels, nullptr); };
         if ((!substitutes.empty() || is_set(report_variable)) &&
             pthread_key_create(&kernels_key, free_kernels) == 0) {
-            substituter = new Substituter(std::move(substitutes));
+            substituter = new Substituter(std::move(substitutes), *stubs_bypass);
             std::atexit(finish);
             // A forked child cannot use its parent's contexts, and its copy of a lock may be held.
             pthread_atfork(nullptr, nullptr, [] { substituter = nullptr; });
@@ -80,12 +81,9 @@ void finish() {
     return kernels;
 }
 
-}  // namespace
-
 // Between two launches, the driver's own code pushes this library's out of the processor's caches.
 // So all that a usual launch needs is inlined here, in few lines of memory, and the rest is `cold`.
-extern "C" [[gnu::visibility("default"), gnu::flatten]] int warpfit_driver_call(
-    const DriverCall& call) {
+[[gnu::flatten]] int handle_any(const DriverCall& call) {
     Substituter* running = substituter;
     running = running != nullptr ? running : started();
     Thread& thread = this_thread;
@@ -104,6 +102,30 @@ extern "C" [[gnu::visibility("default"), gnu::flatten]] int warpfit_driver_call(
     }
     thread.is_inside = false;
     return result ? *result : call.forward();
+}
+
+[[gnu::flatten]] int handle_launch(Word kernel, Word grid_x, Word grid_y, Word grid_z, Word block_x,
+                                   Word block_y, Word block_z, Word shared_bytes, Word stream,
+                                   Word parameters, Word function) {
+    return handle_any({CallKind::launch,
+                       function_at(function),
+                       {kernel, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes,
+                        stream, parameters, 0}});
+}
+
+[[gnu::flatten]] int handle_extended_launch(Word config, Word kernel, Word parameters,
+                                            Word function) {
+    // With any word left out, GCC first clears them all with a slow instruction.
+    return handle_any({CallKind::launch_extended,
+                       function_at(function),
+                       {config, kernel, parameters, 0, 0, 0, 0, 0, 0, 0, 0}});
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] Handlers warpfit_attach(Bypass& bypass) {
+    stubs_bypass = &bypass;
+    return {handle_any, handle_launch, handle_extended_launch};
 }
 
 }  // namespace warpfit::inject

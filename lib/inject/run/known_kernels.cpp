@@ -8,6 +8,8 @@
 namespace warpfit::inject {
 namespace {
 
+constexpr std::string_view no_variant = "it has no variant";
+
 std::string symbol_of(CUfunction handle) {
     const char* name = "(unknown)";
     if (auto* const kernel = as_kernel(handle)) {
@@ -34,15 +36,6 @@ DeviceClass current_device_class() {
 }
 
 }  // namespace
-
-KnownKernels::Kernel& KnownKernels::kernel_of(CUfunction handle) {
-    auto& recent = recent_[reinterpret_cast<std::uintptr_t>(handle) * 0x9e3779b97f4a7c15 >> 58];
-    if (recent.first != handle || recent.second == nullptr ||
-        process_.code_changes != code_changes_) {
-        recent = {handle, &look_up(handle)};
-    }
-    return *recent.second;
-}
 
 KnownKernels::Kernel& KnownKernels::look_up(CUfunction handle) {
     if (const std::uint64_t changes = process_.code_changes; changes != code_changes_) {
@@ -82,22 +75,38 @@ KnownKernels::InContext& KnownKernels::bind(CUfunction handle, Kernel& kernel,
     return kernel.contexts.emplace_back(std::move(bound));
 }
 
-Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacle) {
-    Kernel& kernel = kernel_of(launch.handle);
-    if (!kernel.has_substitutes || !obstacle.empty()) [[unlikely]] {
-        return {kernel.symbol, nullptr, kernel.has_substitutes ? obstacle : "it has no variant",
-                !kernel.has_substitutes};
-    }
-    // Unlike a context's handle, its id is never used again.
-    unsigned long long context = 0;
-    if (context_id_(nullptr, &context) != CUDA_SUCCESS) [[unlikely]] {
-        return {kernel.symbol, nullptr, "the thread has no context"};
+void KnownKernels::refill(Recent& recent, CUfunction handle, std::uint64_t context) {
+    Kernel& kernel = look_up(handle);
+    if (!kernel.has_substitutes) {
+        recent = {handle, context, {}, &kernel, no_variant};
+        return;
     }
     const auto known = std::ranges::find(kernel.contexts, context, &InContext::context);
-    InContext& bound =
-        known != kernel.contexts.end() ? *known : bind(launch.handle, kernel, context);
-    Choice refusal{.symbol = kernel.symbol, .reason = bound.why_none};
-    for (BoundVariant& variant : bound.variants) {
+    InContext& bound = known != kernel.contexts.end() ? *known : bind(handle, kernel, context);
+    recent = {handle, context, bound.variants, &kernel, bound.why_none};
+}
+
+Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacle) {
+    // Unlike a context's handle, its id is never used again.
+    unsigned long long context = 0;
+    if (!obstacle.empty() || context_id_(nullptr, &context) != CUDA_SUCCESS) [[unlikely]] {
+        const Kernel& kernel = look_up(launch.handle);
+        const std::string_view reason = obstacle.empty() ? "the thread has no context" : obstacle;
+        return {kernel.symbol, nullptr, kernel.has_substitutes ? reason : no_variant,
+                !kernel.has_substitutes};
+    }
+    const std::uint64_t key = reinterpret_cast<std::uintptr_t>(launch.handle) + context;
+    Recent& recent = recent_[key * 0x9e3779b97f4a7c15 >> 58];
+    if (recent.handle != launch.handle || recent.context != context ||
+        process_.code_changes != code_changes_) [[unlikely]] {
+        refill(recent, launch.handle, context);
+    }
+    const Kernel& kernel = *recent.kernel;
+    if (recent.variants.empty()) [[unlikely]] {
+        return {kernel.symbol, nullptr, recent.why_none, !kernel.has_substitutes};
+    }
+    Choice refusal{.symbol = kernel.symbol};
+    for (BoundVariant& variant : recent.variants) {
         if (refusal.reason = variant.refusal_of(launch); refusal.reason.empty()) [[likely]] {
             return {kernel.symbol, &variant};
         }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <deque>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -27,7 +29,7 @@ public:
     /// `obstacle` is empty, or a reason that the caller has to keep the original.
     Choice choose(const KernelLaunch& launch, std::string_view obstacle);
 
-    bool has_substitutes(CUfunction handle) { return kernel_of(handle).has_substitutes; }
+    bool has_substitutes(CUfunction handle) { return look_up(handle).has_substitutes; }
 
 private:
     struct InContext {
@@ -38,20 +40,29 @@ private:
     struct Kernel {
         std::string symbol;
         bool has_substitutes = false;  ///< By its name alone.
-        std::vector<InContext> contexts;
+        std::deque<InContext> contexts;
     };
 
-    Kernel& kernel_of(CUfunction handle);
-    [[gnu::cold, gnu::noinline]] Kernel& look_up(CUfunction handle);
-    [[gnu::cold, gnu::noinline]] InContext& bind(CUfunction handle, Kernel& kernel,
-                                                 std::uint64_t context);
+    /// All that a launch needs of a kernel in a context, in one line of the processor's cache.
+    struct alignas(64) Recent {
+        CUfunction handle = nullptr;
+        std::uint64_t context = UINT64_MAX;
+        std::span<BoundVariant> variants;
+        const Kernel* kernel = nullptr;
+        std::string_view why_none;
+    };
+
+    [[gnu::noinline]] Kernel& look_up(CUfunction handle);
+    [[gnu::cold, gnu::noinline]] void refill(Recent& recent, CUfunction handle,
+                                             std::uint64_t context);
+    InContext& bind(CUfunction handle, Kernel& kernel, std::uint64_t context);
 
     Process& process_;
     PFN_cuCtxGetId_v12000 context_id_ = driver().cuCtxGetId.pointer;
     std::uint64_t code_changes_ = 0;
     std::unordered_map<CUfunction, Kernel> kernels_;
-    /// Some of `kernels_`, each in the place that its handle hashes to.
-    std::array<std::pair<CUfunction, Kernel*>, 64> recent_{};
+    /// Some of `kernels_`, each in the place that its handle and context hash to.
+    std::array<Recent, 64> recent_{};
 };
 
 }  // namespace warpfit::inject

@@ -38,11 +38,12 @@ RequestedLaunch read_launch(const DriverCall& call) {
     RequestedLaunch requested{
         {.handle = call.argument<CUfunction>(1), .parameters = call.argument<void**>(2)}};
     const auto* config = call.argument<const CUlaunchConfig*>(0);
-    if (config == nullptr || (config->attrs == nullptr && config->numAttrs != 0)) {
+    if (config == nullptr || (config->attrs == nullptr && config->numAttrs != 0)) [[unlikely]] {
         requested.obstacle = ptx::describe(ptx::Mismatch::invalid_launch);
     } else if (call.argument<void**>(3) != nullptr) {
         requested.obstacle = packed_obstacle;
-    } else if (!std::ranges::all_of(std::span(config->attrs, config->numAttrs), suits_variants)) {
+    } else if (!std::ranges::all_of(std::span(config->attrs, config->numAttrs), suits_variants))
+        [[unlikely]] {
         requested.obstacle = attribute_obstacle;
     } else {
         requested.launch.shape = shape_of(*config);
@@ -61,11 +62,8 @@ int launch_instead(const DriverCall& call, const KernelLaunch& launch) {
     const auto& given = *call.argument<const CUlaunchConfig*>(0);
     const CUlaunchConfig config{grid[0],  grid[1],      grid[2],       block[0],    block[1],
                                 block[2], shared_bytes, given.hStream, given.attrs, given.numAttrs};
-    const DriverCall changed{
-        call.kind,
-        call.function,
-        {word(&config), word(launch.handle), word(launch.parameters), word(launch.extra)}};
-    return changed.forward();
+    return call.function(word(&config), word(launch.handle), word(launch.parameters),
+                         word(launch.extra), 0, 0, 0, 0, 0, 0, 0);
 }
 
 }  // namespace warpfit::inject

@@ -29,12 +29,12 @@ public:
         for (const Piece& word : words_) {
             copy(word, word_bytes);
         }
-        for (const Piece& other : others_) {
+        for (const Piece& other : others_) [[unlikely]] {
             copy(other, other.bytes);
         }
         std::memcpy(bytes_.data() + geometry_offset_, &geometry, sizeof geometry);
-        extra_ = {CU_LAUNCH_PARAM_BUFFER_POINTER, bytes_.data(), CU_LAUNCH_PARAM_BUFFER_SIZE,
-                  &size_, CU_LAUNCH_PARAM_END};
+        extra_[1] = bytes_.data();
+        extra_[3] = &size_;
         return extra_.data();
     }
 
@@ -55,7 +55,8 @@ private:
     std::vector<char> bytes_;
     std::size_t size_ = 0;
     std::size_t geometry_offset_ = 0;
-    std::array<void*, 5> extra_{};
+    std::array<void*, 5> extra_{CU_LAUNCH_PARAM_BUFFER_POINTER, nullptr,
+                                CU_LAUNCH_PARAM_BUFFER_SIZE, nullptr, CU_LAUNCH_PARAM_END};
 };
 
 }  // namespace warpfit::inject

@@ -15,9 +15,12 @@ namespace warpfit::inject {
 class PointerChecks {
 public:
     PointerChecks(const ptx::LaunchRule& rule, Allocations& allocations)
-        : allocations_(allocations), rule_(rule) {}
+        : has_pointers_(!rule.pointers.empty()), allocations_(allocations), rule_(rule) {}
 
     ptx::Mismatch check(const ptx::LoadedVariant& loaded, const void* const* parameters) {
+        if (!has_pointers_) {
+            return ptx::Mismatch::none;
+        }
         if (allocations_.changes() != changes_ || cases_.empty() ||
             !cases_[expected_].covers(parameters)) [[unlikely]] {
             return check_unexpected(loaded, parameters);
@@ -62,6 +65,7 @@ private:
                                                                 const void* const* parameters);
     Span span_around(const ptx::Pointer& pointer, std::uint64_t address);
 
+    bool has_pointers_;
     std::vector<Case> cases_;
     std::uint32_t last_ = 0;
     std::uint32_t expected_ = 0;

@@ -24,8 +24,8 @@ bool ends_capture(int result) {
 
 }  // namespace
 
-Substituter::Substituter(std::vector<Substitute> substitutes)
-    : findings_folder_(environment_variable(findings_variable)) {
+Substituter::Substituter(std::vector<Substitute> substitutes, Bypass& bypass)
+    : bypass_(bypass), findings_folder_(environment_variable(findings_variable)) {
     for (Substitute& substitute : substitutes) {
         std::string symbol = substitute.symbol;
         process_.substitutes.emplace(std::move(symbol), std::move(substitute));
@@ -37,11 +37,12 @@ Substituter::Substituter(std::vector<Substitute> substitutes)
         verifier_.emplace();
         process_.ignores_ranges = !findings_folder_.empty();
     }
+    is_watched_ = tally_ || verifier_;
 }
 
 /// A variant's launch that fails has done nothing, and the program must get the original's own
 /// error.
-void Substituter::launch_original(const DriverCall& call, BoundVariant& variant, int& result) {
+void Substituter::launch_original(DriverCall call, BoundVariant& variant, int& result) {
     const int refusal = std::exchange(result, call.forward());
     if (result == CUDA_SUCCESS) {
         variant.give_up("the driver refused the variant: " +
@@ -57,9 +58,9 @@ void Substituter::note_attribute(const KernelAttribute& attribute, int value,
     }
 }
 
-void Substituter::note_other_code(const DriverCall& call) {
+void Substituter::note_other_code() {
     ++process_.code_changes;
-    call.bypass->clear();
+    bypass_.clear();
     attributes_.clear();
 }
 
@@ -92,7 +93,7 @@ void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
         tally_->add(choice, Tally::Counted::launch);
     }
     if (!is_watched && choice.lacks_substitutes) {
-        call.bypass->add(call.launched());
+        bypass_.add(call.launched());
     }
     if (!result) {
         result = call.forward();
@@ -103,7 +104,7 @@ void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
 void Substituter::before(const DriverCall& call) {
     if (call.kind == CallKind::unload) {
         process_.code.remove(call.argument<void*>(0));
-        note_other_code(call);
+        note_other_code();
     } else if (call.kind == CallKind::release) {
         process_.allocations.remove(call.argument<std::uint64_t>(0));
     } else if (call.kind == CallKind::begin_capture) {
@@ -121,13 +122,13 @@ void Substituter::after_success(const DriverCall& call, KnownKernels& kernels) {
         case CallKind::load_library:
             process_.code.add(made(), CodeImage::in_memory(call.argument<const void*>(1)),
                               call.kind == CallKind::load_library);
-            note_other_code(call);
+            note_other_code();
             break;
         case CallKind::load_module_file:
         case CallKind::load_library_file:
             process_.code.add(made(), CodeImage::in_file(call.argument<const char*>(1)),
                               call.kind == CallKind::load_library_file);
-            note_other_code(call);
+            note_other_code();
             break;
         case CallKind::set_function_attribute:
             note_attribute({call.argument<CUfunction>(0), call.argument<int>(1)},
@@ -181,14 +182,14 @@ void Substituter::dispatch(const DriverCall& call, KnownKernels& kernels,
 
 void Substituter::handle(const DriverCall& call, KnownKernels& kernels,
                          std::optional<int>& result) {
-    if (call.is_launch() && !verifier_ && !tally_) [[likely]] {
+    if (call.is_launch() && !is_watched_) [[likely]] {
         launch<false>(call, kernels, result);
     } else {
         handle_unusual(call, kernels, result);
     }
 }
 
-void Substituter::handle_unusual(const DriverCall& call, KnownKernels& kernels,
+void Substituter::handle_unusual(DriverCall call, KnownKernels& kernels,
                                  std::optional<int>& result) {
     if (!verifier_) {
         dispatch(call, kernels, result);
