@@ -1,8 +1,8 @@
 """What `warpfit run` adds to a launch, and to a program's start.
 
 Usage: costs.py BUILD/bin [PAIRS]. The program runs alternately without and with `run`. The driver's
-pace differs between processes by more than `run` adds, so a process's launches are scaled by its
-time for a kind of launch that `run` never sees.
+pace differs between processes by more than `run` adds, so each launch is timed against a
+cooperative one beside it, which `run` never sees.
 """
 
 import os
@@ -14,14 +14,27 @@ import tempfile
 import time
 from pathlib import Path
 
-FIGURES = [
-    "first launch, ms",
-    "replaced launch, ns",
-    "replaced launch with another grid than the last, ns",
-    "launch of an untuned shape, ns",
-    "other launch, ns",
-    "`true`, ms",
+# In the order of launches.cu, after its cooperative launch.
+KINDS = [
+    "replaced",
+    "replaced, with four pointers to check",
+    "replaced, with another grid than the last",
+    "replaced, through cudaLaunchKernelEx",
+    "of a kernel that has no variant",
+    "of an untuned shape",
+    "whose pointers overlap",
 ]
+FIGURES = [
+    "`true`, ms",
+    "first launch, ms",
+    *(
+        f"{which} launch, {kind}, ns"
+        for which in ("alternating", "repeated")
+        for kind in ("cooperative (the driver's pace)", *KINDS)
+    ),
+]
+# The share of each kernel's launches that `run` must replace, for the figures to be what they say.
+REPLACED_SHARES = {"narrow": 3 / 4, "summing": 1 / 2}
 
 
 def output_of(*command: str | Path) -> str:
@@ -32,21 +45,16 @@ def measure(prefix: list[str | Path], program: Path) -> list[float]:
     start = time.perf_counter()
     output_of(*prefix, "true")
     start_ms = 1000 * (time.perf_counter() - start)
-    return [*map(float, output_of(*prefix, program, "16").split()), start_ms]
+    return [start_ms, *map(float, output_of(*prefix, program, "untuned").split())]
 
 
-def at_one_pace(row: list[float], unseen_ns: float) -> list[float]:
-    first_ms, *launches_ns, own_unseen_ns, start_ms = row
-    scale = unseen_ns / own_unseen_ns
-    return [first_ms, *(each * scale for each in launches_ns), start_ms]
-
-
-def check_replaced(warpfit: Path, program: Path, report: str) -> None:
-    """Ends the benchmark unless two of the kernel's three kinds of launch are replaced."""
-    command: list[str | Path] = [warpfit, "run", "--report", "--", program, "16"]
+def optimize(warpfit: Path, program: Path, kernel: str) -> None:
+    """Ends the benchmark unless the kernel's variant serves just the launches that it should."""
+    report = output_of(warpfit, "optimize", "--kernel", kernel, "--time", "3", "--", program)
+    command: list[str | Path] = [warpfit, "run", "--report", "--", program, "untuned"]
     tally = subprocess.run(command, check=True, capture_output=True, text=True).stderr
-    counts = re.search(r"narrow.*: (\d+) of (\d+) launches replaced", tally)
-    if not counts or round(3 * int(counts[1]) / int(counts[2]), 2) != 2:
+    counts = re.search(rf"{kernel}.*: (\d+) of (\d+) launches replaced", tally)
+    if not counts or abs(int(counts[1]) / int(counts[2]) - REPLACED_SHARES[kernel]) > 0.01:
         sys.exit(f"Other launches are replaced than were meant to be:\n{report}{tally}")
 
 
@@ -55,14 +63,12 @@ def main() -> None:
     warpfit, program = folder / "warpfit", folder / "run_launches"
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CACHE_HOME=home, XDG_DATA_HOME=home)
-        report = output_of(warpfit, "optimize", "--kernel", "narrow", "--time", "2", "--", program)
-        check_replaced(warpfit, program, report)
+        for kernel in REPLACED_SHARES:
+            optimize(warpfit, program, kernel)
         pairs = [
             (measure([], program), measure([warpfit, "run", "--"], program))
             for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 15)
         ]
-    pace_ns = statistics.median(plain[-2] for plain, _ in pairs)
-    pairs = [(at_one_pace(plain, pace_ns), at_one_pace(under, pace_ns)) for plain, under in pairs]
     print("| | As it is | Added by run: median | Least | Most |")
     for index, name in enumerate(FIGURES):
         added = [under[index] - plain[index] for plain, under in pairs]
