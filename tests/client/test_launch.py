@@ -46,7 +46,9 @@ def test_an_application_with_no_source_launches_what_the_daemon_serves(
 
     url = warpfit.start("serve", "--port", 0, *db).stdout.readline().split()[-1]
     remote = ["--server", url]
-    expected = [f"exact {best} 0 wrong", f"nearest {best} 0 wrong"]
+    # At an untuned size, the timings decide whether a runner-up is expected to do better.
+    forecast = text_of(warpfit.json("query", *target, "--size", "n=1001", *db)["config"])
+    expected = [f"exact {best} 0 wrong", f"nearest {forecast} 0 wrong"]
     assert application(warpfit, "opencl", 4096, 1001, URL=url) == expected
     assert application(warpfit, "opencl", 4096, 1001, URL=no_daemon) == expected
     for command in (["query", *target, "--size", "n=1001"], ["history", *target]):
