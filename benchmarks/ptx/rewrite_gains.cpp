@@ -13,7 +13,6 @@
 #include "driver/runtime.hpp"
 #include "ptx/kernel.hpp"
 #include "ptx/parser.hpp"
-#include "ptx_launch/launch_arguments.hpp"
 
 namespace {
 
@@ -118,7 +117,7 @@ public:
             throw Failure(std::string(describe(planned.mismatch)));
         }
         const void* extended[7];
-        list_parameters(variant.rule, loaded, original.parameters, planned.geometry, extended);
+        list_parameters(variant.rule, loaded, original, planned, extended);
         const auto time_before = [&] { return time_us(before, plain, parameters); };
         const auto time_after = [&] {
             return time_us(after, launch_of(planned.grid, planned.block), extended);

@@ -7,7 +7,6 @@
 
 #include "machine.hpp"
 #include "ptx/parser.hpp"
-#include "ptx_launch/launch_arguments.hpp"
 #include "random_kernels.hpp"
 #include "toolkit.hpp"
 
@@ -40,8 +39,7 @@ public:
         const VariantLaunch launch = plan_launch(rewritten_.rule, loaded_, original);
         if (launch.mismatch == Mismatch::none) {
             std::vector<const void*> parameters(rewritten_.rule.parameter_count + 2);
-            list_parameters(rewritten_.rule, loaded_, original.parameters, launch.geometry,
-                            parameters.data());
+            list_parameters(rewritten_.rule, loaded_, original, launch, parameters.data());
             machine_.launch(module_, symbol_, launch.grid, launch.block, parameters.data());
         }
         return launch.mismatch;

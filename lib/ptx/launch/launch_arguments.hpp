@@ -39,16 +39,4 @@ Mismatch check_scalars(const LaunchRule& rule, const Scalars& fixed_scalars,
     return Mismatch::none;
 }
 
-/// Fills `parameters`, for which `parameter_count + 2` places are enough, with the variant's, as
-/// `cuLaunchKernel` takes them. They point into the other arguments.
-inline void list_parameters(const LaunchRule& rule, const LoadedVariant& loaded,
-                            const void* const* original, const Geometry& geometry,
-                            const void** parameters) noexcept {
-    for (std::uint32_t index = 0; index < rule.parameter_count; ++index) {
-        parameters[index] = original[index];
-    }
-    parameters[rule.parameter_count] = &geometry;
-    parameters[rule.parameter_count + 1] = loaded.variables.data();
-}
-
 }  // namespace warpfit::ptx

@@ -111,6 +111,14 @@ VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
     return launch;
 }
 
+void list_parameters(const LaunchRule& rule, const LoadedVariant& loaded,
+                     const OriginalLaunch& original, const VariantLaunch& launch,
+                     const void** parameters) noexcept {
+    std::copy_n(original.parameters, rule.parameter_count, parameters);
+    parameters[rule.parameter_count] = &launch.geometry;
+    parameters[rule.parameter_count + 1] = loaded.variables.data();
+}
+
 std::string_view describe_misfit(const LaunchRule& rule, int variant_blocks,
                                  int original_blocks) noexcept {
     if (variant_blocks == 0) {

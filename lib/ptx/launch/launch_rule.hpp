@@ -89,6 +89,12 @@ struct VariantLaunch {
 VariantLaunch plan_launch(const LaunchRule& rule, const LoadedVariant& loaded,
                           const OriginalLaunch& original) noexcept;
 
+/// Fills `parameters`, for which `parameter_count + 2` places are enough, with the variant's, as
+/// `cuLaunchKernel` takes them. They point into the other arguments.
+void list_parameters(const LaunchRule& rule, const LoadedVariant& loaded,
+                     const OriginalLaunch& original, const VariantLaunch& launch,
+                     const void** parameters) noexcept;
+
 /// The first part of plan_launch(). It does not read the parameters, so its result holds for every
 /// launch of the same shape. If it accepts two grids, it accepts all that lie between them along
 /// each axis.
