@@ -79,6 +79,21 @@ TEST_F(Pointers, ThatWereApartOverlapOnceOneAllocationHoldsBoth) {
     EXPECT_EQ(remembered(values), Mismatch::unknown_allocation);
 }
 
+TEST_F(Pointers, AreNotLookedUpAgainWhenTheSameAllocationsComeBack) {
+    const Values values{buffer(0), buffer(1), 0};
+    for (int step = 0; step < 10; ++step) {
+        lookups = step == 1 ? 0 : lookups;
+        ASSERT_EQ(remembered(values), Mismatch::none);
+        allocations.remove(buffer(1));
+        ASSERT_EQ(remembered(values), Mismatch::unknown_allocation);
+        allocations.add({buffer(0), 2 * buffer_bytes});
+        ASSERT_EQ(remembered(values), Mismatch::same_allocation);
+        allocations.add({buffer(1), buffer_bytes});
+        allocations.add({buffer(0), buffer_bytes});
+    }
+    EXPECT_EQ(lookups, 0);
+}
+
 TEST_F(Pointers, GetTheOutcomeOfAFreshCheckInAnyOrderOfCalls) {
     std::mt19937_64 random(1);
     const auto any_value = [&] {

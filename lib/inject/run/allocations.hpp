@@ -19,13 +19,20 @@ public:
 
     /// The allocation that holds an address, or one of no bytes at 0.
     wire::Allocation holding(std::uint64_t address);
-    /// Grows whenever holding() may have come to give other answers.
-    std::uint64_t changes() const { return changes_; }
+    /// A hash of all that holding() answers. It comes back when a program frees a buffer and is
+    /// given the same one again, as programs that allocate inside their loops are.
+    std::uint64_t fingerprint() const { return fingerprint_; }
+    /// Other threads cannot add or remove while the result lives.
+    [[nodiscard]] auto freeze() { return std::scoped_lock(mutex_); }
 
 private:
-    std::mutex mutex_;
-    std::map<std::uint64_t, std::uint64_t> bytes_at_;
-    std::atomic<std::uint64_t> changes_ = 0;
+    using BytesAt = std::map<std::uint64_t, std::uint64_t>;
+
+    void erase(BytesAt::iterator allocation);
+
+    std::atomic<std::uint64_t> fingerprint_ = 0;
+    std::recursive_mutex mutex_;
+    BytesAt bytes_at_;
 };
 
 }  // namespace warpfit::inject

@@ -1,8 +1,5 @@
 #include "run/pointer_checks.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include "ptx_launch/launch_arguments.hpp"
 
 namespace warpfit::inject {
@@ -12,41 +9,50 @@ constexpr std::size_t most_cases = 64;
 
 }  // namespace
 
-PointerChecks::Span PointerChecks::span_around(const ptx::Pointer& pointer, std::uint64_t address) {
-    const auto span = [&](std::uint64_t first, std::uint64_t count) {
-        return Span{pointer.slot.parameter, pointer.slot.offset, first, count};
-    };
-    if (const auto [start, bytes] = allocations_.holding(address); bytes != 0) {
-        return span(start, bytes);
+PointerChecks::PointerChecks(const ptx::LaunchRule& rule, Allocations& allocations)
+    : has_pointers_(!rule.pointers.empty()), allocations_(allocations), rule_(rule) {
+    for (const ptx::Pointer& pointer : rule.pointers) {
+        if (!pointer.variable) {
+            arguments_.push_back({static_cast<std::uint16_t>(pointer.slot.parameter),
+                                  static_cast<std::uint16_t>(pointer.slot.offset),
+                                  pointer.may_be_number});
+        }
     }
-    return pointer.may_be_number && ptx::is_offset(address)
-               ? span(-ptx::lowest_address, 2 * ptx::lowest_address)
-               : span(address, 1);
 }
 
-ptx::Mismatch PointerChecks::check_unexpected(const ptx::LoadedVariant& loaded,
-                                              const void* const* parameters) {
-    // A program that allocates before each launch would gain nothing from a new case.
-    if (const std::uint64_t changes = allocations_.changes();
-        std::exchange(changes_, changes) != changes || cases_.size() > most_cases) {
+PointerChecks::Span PointerChecks::span_around(const Argument& argument) {
+    if (const auto [start, bytes] = allocations_.holding(argument.value); bytes != 0) {
+        return {start, bytes};
+    }
+    return argument.may_be_number && ptx::is_offset(argument.value)
+               ? Span{-ptx::lowest_address, 2 * ptx::lowest_address}
+               : Span{argument.value, 1};
+}
+
+void PointerChecks::add_case(const ptx::LoadedVariant& loaded, const void* const* parameters) {
+    if (cases_.size() == most_cases) {
         cases_.clear();
-        last_ = 0;
-        return ptx::check_allocations(rule_, loaded, parameters);
+        spans_.clear();
     }
-    const auto known =
-        std::ranges::find_if(cases_, [&](const Case& each) { return each.covers(parameters); });
-    const auto index = static_cast<std::uint32_t>(known - cases_.begin());
-    if (known == cases_.end()) {
-        Case added{.outcome = ptx::check_allocations(rule_, loaded, parameters)};
-        for (const ptx::Pointer& pointer : rule_.pointers) {
-            if (!pointer.variable) {
-                added.spans.push_back(span_around(pointer, bits_at(pointer.slot, parameters)));
-            }
+    const auto first_span = static_cast<std::uint32_t>(spans_.size());
+    const auto frozen = allocations_.freeze();
+    for (const Argument& argument : arguments_) {
+        spans_.push_back(span_around(argument));
+    }
+    cases_.push_back({allocations_.fingerprint(), ptx::check_allocations(rule_, loaded, parameters),
+                      first_span});
+}
+
+std::uint8_t PointerChecks::find_case(const ptx::LoadedVariant& loaded,
+                                      const void* const* parameters) {
+    const std::uint64_t fingerprint = allocations_.fingerprint();
+    for (std::size_t index = cases_.size(); index-- > 0;) {
+        if (covers(index, fingerprint)) {
+            return static_cast<std::uint8_t>(index);
         }
-        cases_.push_back(std::move(added));
     }
-    cases_[last_].next = index;
-    return take(index);
+    add_case(loaded, parameters);
+    return static_cast<std::uint8_t>(cases_.size() - 1);
 }
 
 }  // namespace warpfit::inject

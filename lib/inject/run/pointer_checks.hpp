@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -10,67 +11,78 @@
 namespace warpfit::inject {
 
 /// Remembers the outcomes of ptx::check_allocations() for one thread's launches of one variant. An
-/// outcome holds while each pointer stays in its allocation and the program allocates and frees
-/// nothing. Programs go round their buffers, so each case also remembers the one that followed it.
+/// outcome holds whenever the program has the same allocations, and each pointer is in the same
+/// one.
 class PointerChecks {
 public:
-    PointerChecks(const ptx::LaunchRule& rule, Allocations& allocations)
-        : has_pointers_(!rule.pointers.empty()), allocations_(allocations), rule_(rule) {}
+    PointerChecks(const ptx::LaunchRule& rule, Allocations& allocations);
 
     ptx::Mismatch check(const ptx::LoadedVariant& loaded, const void* const* parameters) {
         if (!has_pointers_) {
             return ptx::Mismatch::none;
         }
-        if (allocations_.changes() != changes_ || cases_.empty() ||
-            !cases_[expected_].covers(parameters)) [[unlikely]] {
-            return check_unexpected(loaded, parameters);
+        const std::uint64_t fingerprint = allocations_.fingerprint();
+        std::uint64_t hash = fingerprint;
+        for (Argument& argument : arguments_) {
+            std::memcpy(&argument.value,
+                        static_cast<const char*>(parameters[argument.parameter]) + argument.offset,
+                        sizeof argument.value);
+            hash = (hash + argument.value) * 0x9e3779b97f4a7c15;
         }
-        return take(expected_);
+        std::uint8_t& guess = guesses_[hash >> 56];
+        if (!covers(guess, fingerprint)) [[unlikely]] {
+            guess = find_case(loaded, parameters);
+        }
+        return cases_[guess].outcome;
     }
 
 private:
-    /// The values of one pointer that count alike: `count` of them from `first` on, modulo 2^64.
+    /// A pointer among the parameters, and its value at the present launch.
+    struct Argument {
+        std::uint16_t parameter = 0;  ///< CUDA allows under 32 KiB for all of them.
+        std::uint16_t offset = 0;
+        bool may_be_number = false;
+        std::uint64_t value = 0;
+    };
+
+    /// The values of one argument that count alike: `count` of them from `first` on, modulo 2^64.
     struct Span {
-        std::uint32_t parameter = 0;
-        std::uint32_t offset = 0;
         std::uint64_t first = 0;
         std::uint64_t count = 0;
     };
 
     struct Case {
-        std::vector<Span> spans;
+        std::uint64_t fingerprint = 0;  ///< Of the allocations.
         ptx::Mismatch outcome = ptx::Mismatch::none;
-        std::uint32_t next = 0;
-
-        bool covers(const void* const* parameters) const {
-            bool inside = true;
-            for (const Span& span : spans) {
-                std::uint64_t address = 0;
-                std::memcpy(&address,
-                            static_cast<const char*>(parameters[span.parameter]) + span.offset,
-                            sizeof address);
-                inside &= address - span.first < span.count;
-            }
-            return inside;
-        }
+        std::uint32_t first_span = 0;  ///< In `spans_`. It has one for each argument.
     };
 
-    ptx::Mismatch take(std::uint32_t index) {
-        last_ = index;
-        expected_ = cases_[index].next;
-        return cases_[index].outcome;
+    bool covers(std::size_t index, std::uint64_t fingerprint) const {
+        if (index >= cases_.size() || cases_[index].fingerprint != fingerprint) [[unlikely]] {
+            return false;
+        }
+        bool inside = true;
+        for (const Span* span = spans_.data() + cases_[index].first_span;
+             const Argument& argument : arguments_) {
+            inside &= argument.value - span->first < span->count;
+            ++span;
+        }
+        return inside;
     }
 
-    [[gnu::cold, gnu::noinline]] ptx::Mismatch check_unexpected(const ptx::LoadedVariant& loaded,
-                                                                const void* const* parameters);
-    Span span_around(const ptx::Pointer& pointer, std::uint64_t address);
+    [[gnu::noinline]] std::uint8_t find_case(const ptx::LoadedVariant& loaded,
+                                             const void* const* parameters);
+    [[gnu::cold, gnu::noinline]] void add_case(const ptx::LoadedVariant& loaded,
+                                               const void* const* parameters);
+    Span span_around(const Argument& argument);
 
     bool has_pointers_;
-    std::vector<Case> cases_;
-    std::uint32_t last_ = 0;
-    std::uint32_t expected_ = 0;
-    std::uint64_t changes_ = 0;
     Allocations& allocations_;
+    std::vector<Argument> arguments_;
+    std::vector<Case> cases_;
+    std::vector<Span> spans_;
+    /// By a hash of the fingerprint and the arguments, the case that last covered them.
+    std::array<std::uint8_t, 256> guesses_{};
     const ptx::LaunchRule& rule_;
 };
 
