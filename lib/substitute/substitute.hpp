@@ -20,11 +20,14 @@ struct LaunchRange {
 
     bool holds(const ptx::Extent& grid, const ptx::Extent& other_block,
                std::uint32_t other_shared_bytes) const {
-        const auto fits = [&](std::size_t axis) {
-            return block[axis] == other_block[axis] && grid[axis] >= smallest_grid[axis] &&
-                   grid[axis] <= largest_grid[axis];
-        };
-        return shared_bytes == other_shared_bytes && fits(0) && fits(1) && fits(2);
+#pragma GCC unroll 3
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            if (block[axis] != other_block[axis] || grid[axis] < smallest_grid[axis] ||
+                grid[axis] > largest_grid[axis]) [[unlikely]] {
+                return false;
+            }
+        }
+        return shared_bytes == other_shared_bytes;
     }
     void widen_to(const ptx::Extent& grid);
     bool operator==(const LaunchRange&) const = default;

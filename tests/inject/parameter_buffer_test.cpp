@@ -24,12 +24,13 @@ std::string packed_in(void** extra) {
 TEST(ParameterBuffer, PutsParametersOfAnySizeInTheirPlaces) {
     std::mt19937 random(1);
     const std::array<std::size_t, 10> sizes{1, 2, 3, 4, 8, 12, 16, 18, 20, 4000};
-    const ptx::Geometry geometry{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 11, 12}};
+    const ptx::GridMapping grids({.block = {4, 1, 1}, .coarsen = 2}, {2, 3, 4}, 0);
+    const ptx::Geometry geometry{{2, 3, 4}, {50, 6, 7}, {25, 18, 28}, {13, 18, 28}};
     for (int trial = 0; trial < 200; ++trial) {
         std::string expected;
         std::vector<ParameterPlace> layout;
-        const auto append = [&](const std::string& value) {
-            expected.append(random() % 8, '\0');
+        const auto append = [&](const std::string& value, std::size_t alignment = 1) {
+            expected.resize((expected.size() / alignment + 1 + random() % 4) * alignment);
             layout.push_back({expected.size(), value.size()});
             expected += value;
         };
@@ -41,13 +42,14 @@ TEST(ParameterBuffer, PutsParametersOfAnySizeInTheirPlaces) {
             original.push_back(value.data());
             append(value);
         }
-        append(bytes_of(std::span(&geometry, 1)));
+        append(bytes_of(std::span(&geometry, 1)), alignof(ptx::Geometry));
         const std::vector<std::uint64_t> variables(random() % 3, random());
         if (!variables.empty()) {
             append(bytes_of(std::span(variables)));
         }
         ParameterBuffer buffer(layout, values.size(), variables);
-        ASSERT_EQ(packed_in(buffer.fill(original.data(), geometry)), expected) << trial;
+        buffer.set_geometry(grids, geometry.grid);
+        ASSERT_EQ(packed_in(buffer.fill(original.data())), expected) << trial;
     }
 }
 
@@ -55,6 +57,7 @@ TEST(ParameterBuffer, RefusesAVariantWithOtherParameters) {
     const ParameterPlace geometry{8, sizeof(ptx::Geometry)};
     EXPECT_NO_THROW(ParameterBuffer({{0, 8}, geometry}, 1, {}));
     EXPECT_THROW(ParameterBuffer({{0, 8}, geometry}, 2, {}), std::runtime_error);
+    EXPECT_THROW(ParameterBuffer({{0, 1}, {1, geometry.bytes}}, 1, {}), std::runtime_error);
     EXPECT_THROW(ParameterBuffer({{0, 8}, {8, 4}}, 1, {}), std::runtime_error);
     EXPECT_THROW(ParameterBuffer({{0, 8}, geometry, {56, 8}}, 1, {1, 2}), std::runtime_error);
 }

@@ -1,5 +1,8 @@
 #include "run/bound_variant.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "ptx_launch/launch_arguments.hpp"
 #include "replay/replay.hpp"
 
@@ -10,8 +13,8 @@ BoundVariant::BoundVariant(Process& process, const Substitute& substitute, CUfun
     : substitute_(substitute),
       fixed_scalars_(substitute.rule.variant.fixed_scalars.begin(),
                      substitute.rule.variant.fixed_scalars.end()),
-      pointer_checks_(substitute.rule, process.allocations),
       original_(function_of(handle)),
+      pointer_checks_(substitute.rule, process.allocations),
       process_(process),
       context_(context),
       sm_count_(sm_count) {
@@ -22,6 +25,7 @@ BoundVariant::BoundVariant(Process& process, const Substitute& substitute, CUfun
 
 void BoundVariant::give_up(std::string reason) {
     failure_ = std::move(reason);
+    last_routes_ = {};
     for (Route& route : routes_) {
         route.is_open = false;
     }
@@ -86,31 +90,34 @@ void BoundVariant::check(Route& route) {
     }
 }
 
-BoundVariant::Route* BoundVariant::replace_routes(const wire::Shape& shape) {
+BoundVariant::Route& BoundVariant::replace_routes(const wire::Shape& shape) {
+    last_routes_ = {};
     routes_ = {{{shape.block, shape.shared_bytes, shape.grid, shape.grid}}};
-    return routes_.data();
+    return routes_.front();
 }
 
-BoundVariant::Route* BoundVariant::route_for(const wire::Shape& shape) {
-    for (Route& route : routes_) {
-        if (route.range.holds(shape.grid, shape.block, shape.shared_bytes)) [[likely]] {
-            return &route;
-        }
+std::string_view BoundVariant::find_route(const wire::Shape& shape, const Route*& found) {
+    const auto known =
+        std::ranges::find_if(routes_, [&](const Route& route) { return route.holds(shape); });
+    if (known == routes_.end() && !process_.ignores_ranges) {
+        return "the grid, block or shared memory is none for which the variant was tuned";
     }
-    return process_.ignores_ranges ? replace_routes(shape) : nullptr;
+    Route& route = known != routes_.end() ? *known : replace_routes(shape);
+    if (!route.is_open && failure_.empty() && route.refusal.empty()) {
+        check(route);
+    }
+    if (!route.is_open) {
+        return failure_.empty() ? route.refusal : failure_;
+    }
+    found = &route;
+    return {};
 }
 
 std::string_view BoundVariant::refusal_of(const KernelLaunch& launch) {
-    Route* const route = route_for(launch.shape);
-    if (route == nullptr) [[unlikely]] {
-        return "the grid, block or shared memory is none for which the variant was tuned";
-    }
-    if (!route->is_open) [[unlikely]] {
-        if (failure_.empty() && route->refusal.empty()) {
-            check(*route);
-        }
-        if (!route->is_open) {
-            return failure_.empty() ? route->refusal : failure_;
+    const Route*& route = last_routes_[std::bit_width(ptx::volume(launch.shape.grid) | 1)];
+    if (route == nullptr || !route->holds(launch.shape)) [[unlikely]] {
+        if (const std::string_view refusal = find_route(launch.shape, route); !refusal.empty()) {
+            return refusal;
         }
     }
     const ptx::LaunchRule& rule = substitute_.rule;
@@ -121,9 +128,9 @@ std::string_view BoundVariant::refusal_of(const KernelLaunch& launch) {
     if (mismatch != ptx::Mismatch::none) [[unlikely]] {
         return ptx::describe(mismatch);
     }
-    const ptx::Geometry geometry = route->grids.geometry_at(launch.shape.grid);
+    const ptx::Geometry& geometry = parameters_.set_geometry(route->grids, launch.shape.grid);
     replacement_.shape = {route->grids.grid_for(geometry), route->block, launch.shape.shared_bytes};
-    replacement_.extra = parameters_.fill(launch.parameters, geometry);
+    replacement_.extra = parameters_.fill(launch.parameters);
     return {};
 }
 

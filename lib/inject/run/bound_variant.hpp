@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -46,23 +47,31 @@ private:
         ptx::Extent block{};
         ptx::GridMapping grids;
         std::string_view refusal;
+
+        bool holds(const wire::Shape& shape) const {
+            return range.holds(shape.grid, shape.block, shape.shared_bytes);
+        }
     };
 
-    Route* route_for(const wire::Shape& shape);
-    [[gnu::cold, gnu::noinline]] Route* replace_routes(const wire::Shape& shape);
+    /// Returns a refusal, or else points `found` at an open route.
+    [[gnu::noinline]] std::string_view find_route(const wire::Shape& shape, const Route*& found);
+    [[gnu::cold, gnu::noinline]] Route& replace_routes(const wire::Shape& shape);
     [[gnu::cold, gnu::noinline]] void check(Route& route);
     std::string_view plan(Route& route);
     void load();
 
     const Substitute& substitute_;
-    std::vector<Route> routes_;
     std::vector<std::pair<ptx::Slot, std::uint64_t>> fixed_scalars_;
-    PointerChecks pointer_checks_;
     CUfunction original_;
     ParameterBuffer parameters_;
     KernelLaunch replacement_;
-    ptx::LoadedVariant loaded_;
+    PointerChecks pointer_checks_;
+    std::vector<Route> routes_;
+    /// By the bits of a grid's number of blocks, the open route that such a grid last took, if any.
+    /// `optimize` makes a range for each number of bits, so this spares most launches a search.
+    std::array<const Route*, 65> last_routes_{};
 
+    ptx::LoadedVariant loaded_;
     Process& process_;
     std::uint64_t context_;
     int sm_count_;

@@ -27,7 +27,8 @@ public:
     explicit KnownKernels(Process& process) : process_(process) {}
 
     /// `obstacle` is empty, or a reason that the caller has to keep the original.
-    Choice choose(const KernelLaunch& launch, std::string_view obstacle);
+    [[gnu::flatten, gnu::noinline]] Choice choose(const KernelLaunch& launch,
+                                                  std::string_view obstacle);
 
     bool has_substitutes(CUfunction handle) { return look_up(handle).has_substitutes; }
 

@@ -11,6 +11,7 @@ ParameterBuffer::ParameterBuffer(const std::vector<ParameterPlace>& layout,
     const std::size_t variables_bytes = std::span(variables).size_bytes();
     if (layout.size() != original_count + (variables.empty() ? 1 : 2) ||
         layout[original_count].bytes != sizeof(ptx::Geometry) ||
+        layout[original_count].offset % alignof(ptx::Geometry) != 0 ||
         (!variables.empty() && layout.back().bytes != variables_bytes)) {
         throw std::runtime_error("its parameters are not those that its description gives");
     }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <new>
 #include <vector>
 
 #include "driver/cuda/library.hpp"
@@ -20,8 +21,13 @@ public:
     ParameterBuffer(const std::vector<ParameterPlace>& layout, std::uint32_t original_count,
                     const std::vector<std::uint64_t>& variables);
 
+    /// The Geometry is made in its place, since a copy would wait for the stores that had made it.
+    const ptx::Geometry& set_geometry(const ptx::GridMapping& grids, const ptx::Extent& grid) {
+        return *new (bytes_.data() + geometry_offset_) ptx::Geometry(grids.geometry_at(grid));
+    }
+
     /// Returns what `cuLaunchKernel` takes as `extra`. It points into this object.
-    void** fill(const void* const* original, const ptx::Geometry& geometry) {
+    void** fill(const void* const* original) {
         const auto copy = [original, start = bytes_.data()](const Piece& piece, std::size_t bytes) {
             std::memcpy(start + piece.to,
                         static_cast<const char*>(original[piece.parameter]) + piece.from, bytes);
@@ -32,7 +38,6 @@ public:
         for (const Piece& other : others_) [[unlikely]] {
             copy(other, other.bytes);
         }
-        std::memcpy(bytes_.data() + geometry_offset_, &geometry, sizeof geometry);
         extra_[1] = bytes_.data();
         extra_[3] = &size_;
         return extra_.data();
