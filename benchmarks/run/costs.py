@@ -1,8 +1,8 @@
 """What `warpfit run` adds to a launch, and to a program's start.
 
 Usage: costs.py BUILD/bin [PAIRS]. The program runs alternately without and with `run`. The driver's
-pace differs between processes by more than `run` adds, so each launch is timed against a
-cooperative one beside it, which `run` never sees.
+pace differs between processes by more than `run` adds, so each launch is timed against the same
+launch in the same process, made past `run`. Without `run`, these differences should be near zero.
 """
 
 import os
@@ -14,12 +14,14 @@ import tempfile
 import time
 from pathlib import Path
 
-# In the order of launches.cu, after its cooperative launch.
+# In the order of launches.cu.
 KINDS = [
     "replaced",
     "replaced, with four pointers to check",
+    "replaced, with one of the four just allocated",
     "replaced, with another grid than the last",
-    "replaced, through cudaLaunchKernelEx",
+    "replaced, through cuLaunchKernelEx",
+    "replaced, of a CUfunction",
     "of a kernel that has no variant",
     "of an untuned shape",
     "whose pointers overlap",
@@ -27,14 +29,11 @@ KINDS = [
 FIGURES = [
     "`true`, ms",
     "first launch, ms",
-    *(
-        f"{which} launch, {kind}, ns"
-        for which in ("alternating", "repeated")
-        for kind in ("cooperative (the driver's pace)", *KINDS)
-    ),
+    "launch past run, ns",
+    *(f"{place} launch, {kind}, ns" for place in ("alternating", "repeated") for kind in KINDS),
 ]
 # The share of each kernel's launches that `run` must replace, for the figures to be what they say.
-REPLACED_SHARES = {"narrow": 3 / 4, "summing": 1 / 2}
+REPLACED_SHARES = {"narrow": 4 / 5, "summing": 2 / 3}
 
 
 def output_of(*command: str | Path) -> str:

@@ -1,7 +1,7 @@
-// Prints the milliseconds that the first launch takes. Then come two lines of host times in
-// nanoseconds: for launches that follow another kernel's, and for those that repeat the last. Each
-// line has the time of the first kind of launch in main(), and what each other kind takes beyond
-// that. costs.py runs it, and names the kinds.
+// Prints the milliseconds that the first launch takes, and the nanoseconds of a later one that goes
+// straight to the driver. Then come two lines of what a launch takes beyond that when it is made as
+// programs make it: after another kernel's, and repeating the last. Each line has a figure for each
+// kind of launch in main(). costs.py runs it, and names the kinds.
 // Usage: run_launches [untuned]. With the argument, two kinds are ones that no variant may serve.
 #include <algorithm>
 #include <array>
@@ -11,6 +11,8 @@
 #include <numeric>
 #include <random>
 #include <vector>
+
+#include "launch_calls.hpp"
 
 constexpr int n = 1 << 17;
 
@@ -42,45 +44,73 @@ double nanoseconds_of(const Call& call) {
         .count();
 }
 
-/// One time for each kind of launch.
-using Round = std::vector<double>;
+struct Kind {
+    std::function<void(const LaunchCalls&)> launch;
+    std::function<void()> prepare = [] {};  ///< It comes before each launch, and is not timed.
+};
 
-/// Each kind is launched twice, after another kernel. The driver's pace drifts within microseconds
-/// and depends on a launch's place in its queue, so every launch is timed alone, and each burst has
-/// the kinds in a new order. A burst is too short to fill the queue, and the GPU is busy
-/// throughout, so the kernels' own times play no part.
-std::array<std::vector<Round>, 2> time_rounds(const std::vector<std::function<void()>>& kinds) {
-    constexpr int rounds = 3000;
-    constexpr int rounds_in_burst = 4;
-    std::array<std::vector<Round>, 2> times;
-    times.fill(std::vector(rounds, Round(kinds.size())));
-    std::vector<std::size_t> order(kinds.size());
+constexpr int rounds = 3000;
+constexpr int rounds_in_burst = 2;
+enum Way { direct, usual, ways };
+enum Place { alternating, repeated, places };
+
+/// The times of one kind of launch, in each round.
+using Times = std::array<std::array<std::array<double, rounds>, places>, ways>;
+
+template <class Source>
+CUfunction kernel_of(Source* source) {
+    cudaKernel_t kernel = nullptr;
+    cudaGetKernel(&kernel, source);
+    return reinterpret_cast<CUfunction>(kernel);  // This is what the runtime passes for `<<<>>>`.
+}
+
+template <class... Arguments>
+void launch(const LaunchCalls& calls, CUfunction kernel, unsigned blocks, unsigned threads,
+            Arguments... arguments) {
+    void* parameters[] = {&arguments...};
+    calls.plain(kernel, blocks, 1, 1, threads, 1, 1, 0, nullptr, parameters, nullptr);
+}
+
+/// In each round and way, each kind is launched twice, after another kernel. The driver's pace
+/// drifts within microseconds and depends on a launch's place in its queue, so every launch is
+/// timed alone, and each burst has a new order. A burst is too short to fill the queue, and the GPU
+/// is busy throughout, so the kernels' own times play no part.
+std::vector<Times> time_rounds(const std::vector<Kind>& kinds) {
+    const std::array<LaunchCalls, ways> calls{launch_calls(address_in), launch_calls(dlsym)};
+    std::vector<Times> times(kinds.size());
+    std::vector<std::size_t> order(kinds.size() * ways);
     std::iota(order.begin(), order.end(), 0);
     std::mt19937 random(1);
     for (int round = 0; round < rounds; ++round) {
         if (round % rounds_in_burst == 0) {
             std::shuffle(order.begin(), order.end(), random);
             cudaDeviceSynchronize();
-            keep_busy<<<1, 1>>>(1'200'000);
+            keep_busy<<<1, 1>>>(1'400'000);
         }
-        for (const std::size_t kind : order) {
+        for (const std::size_t index : order) {
+            const Kind& kind = kinds[index / ways];
             keep_busy<<<1, 1>>>(0);
-            for (std::vector<Round>& each : times) {
-                each[round][kind] = nanoseconds_of(kinds[kind]);
+            for (auto& each : times[index / ways][index % ways]) {
+                kind.prepare();
+                each[round] = nanoseconds_of([&] { kind.launch(calls[index % ways]); });
             }
         }
     }
     return times;
 }
 
-void print_medians(const std::vector<Round>& rounds) {
-    for (std::size_t kind = 0; kind < rounds.front().size(); ++kind) {
-        std::vector<double> times;
-        for (const Round& round : rounds) {
-            times.push_back(kind == 0 ? round[0] : round[kind] - round[0]);
+double median_of(std::array<double, rounds> values) {
+    std::sort(values.begin(), values.end());
+    return values[rounds / 2];
+}
+
+void print_added(const std::vector<Times>& times, Place place) {
+    for (const Times& kind : times) {
+        std::array<double, rounds> added{};
+        for (int round = 0; round < rounds; ++round) {
+            added[round] = kind[usual][place][round] - kind[direct][place][round];
         }
-        std::sort(times.begin(), times.end());
-        std::printf(" %.0f", times[times.size() / 2]);
+        std::printf(" %.0f", median_of(added));
     }
     std::printf("\n");
 }
@@ -88,33 +118,44 @@ void print_medians(const std::vector<Round>& rounds) {
 int main(int argc, char**) {
     const bool is_untuned = argc > 1;
     const int threads = is_untuned ? 16 : 8;
-    float *x = nullptr, *y = nullptr, *a = nullptr, *b = nullptr;
+    float *x = nullptr, *y = nullptr, *a = nullptr, *b = nullptr, *temporary = nullptr;
     const std::vector<float> ones(n, 1);
-    for (float** array : {&x, &y, &a, &b}) {
-        cudaMalloc(array, n * sizeof(float));
+    for (float** array : {&x, &y, &a, &b, &temporary}) {
+        cudaMallocAsync(array, n * sizeof(float), nullptr);
         cudaMemcpy(*array, ones.data(), n * sizeof(float), cudaMemcpyHostToDevice);
     }
-    const auto launch_narrow = [&] { narrow<<<n / 8, 8>>>(y, x, 2); };
-    const double first_ns = nanoseconds_of(launch_narrow);
-    float factor = 2;
-    void* parameters[] = {&y, &x, &factor};
-    const cudaLaunchConfig_t config{n / 8, 8};
-    int turn = 0;
-    const auto launch_summing = [&](const float* input) {
-        std::swap(a, b);
-        summing<<<n / 256, 256>>>(y, input, a, b, 64);
+    const auto allocate_anew = [&] {
+        cudaFreeAsync(temporary, nullptr);
+        cudaMallocAsync(&temporary, n * sizeof(float), nullptr);
     };
-    const auto times = time_rounds({
-        [&] { cudaLaunchCooperativeKernel(single, 1, 1, parameters); },
-        launch_narrow,
-        [&] { launch_summing(x); },
-        [&] { narrow<<<n / 8 - ++turn % 2, 8>>>(y, x, 2); },
-        [&] { cudaLaunchKernelEx(&config, narrow, y, x, 2); },
-        [&] { single<<<1, 1>>>(y, x, 2); },
-        [&] { narrow<<<n / threads, threads>>>(y, x, 2); },
-        [&] { launch_summing(is_untuned ? y : x); },
+    float factor = 2;
+    const double first_ns = nanoseconds_of([&] { narrow<<<n / 8, 8>>>(y, x, factor); });
+
+    const CUfunction narrow_kernel = kernel_of(narrow);
+    const CUfunction summing_kernel = kernel_of(summing);
+    const CUfunction single_kernel = kernel_of(single);
+    CUfunction narrow_function = nullptr;
+    cudaGetFuncBySymbol(&narrow_function, reinterpret_cast<const void*>(narrow));
+    const CUlaunchConfig config{n / 8, 1, 1, 8, 1, 1};
+    void* parameters[] = {&y, &x, &factor};
+    int turn = 0;
+    const auto launch_summing = [&](const LaunchCalls& calls, const float* input) {
+        std::swap(a, b);
+        launch(calls, summing_kernel, n / 256, 256, y, input, a, b, 64);
+    };
+    const std::vector<Times> times = time_rounds({
+        {[&](auto& calls) { launch(calls, narrow_kernel, n / 8, 8, y, x, factor); }},
+        {[&](auto& calls) { launch_summing(calls, x); }},
+        {[&](auto& calls) { launch_summing(calls, temporary); }, allocate_anew},
+        {[&](auto& calls) { launch(calls, narrow_kernel, n / 8 - ++turn % 2, 8, y, x, factor); }},
+        {[&](auto& calls) { calls.extended(&config, narrow_kernel, parameters, nullptr); }},
+        {[&](auto& calls) { launch(calls, narrow_function, n / 8, 8, y, x, factor); }},
+        {[&](auto& calls) { launch(calls, single_kernel, 1, 1, y, x, factor); }},
+        {[&](auto& calls) { launch(calls, narrow_kernel, n / threads, threads, y, x, factor); }},
+        {[&](auto& calls) { launch_summing(calls, is_untuned ? y : x); }},
     });
-    std::printf("%.3f\n", first_ns / 1e6);
-    std::for_each(times.begin(), times.end(), print_medians);
+    std::printf("%.3f %.0f\n", first_ns / 1e6, median_of(times.front()[direct][repeated]));
+    print_added(times, alternating);
+    print_added(times, repeated);
     return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
 }
