@@ -1,7 +1,7 @@
 if(WARPFIT_CUDA_PROGRAMS)
   foreach(program demanding_program unmodified_program)
     add_executable(${program} ${program}.cu)
-    target_link_libraries(${program} PRIVATE Threads::Threads)
+    target_link_libraries(${program} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   endforeach()
 endif()
 

@@ -1,5 +1,7 @@
 // A program that does to one kernel all that `warpfit run` must survive, and prints a checksum
 // after each step. With an argument, it takes only the first step.
+#include <cuda.h>
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -102,6 +104,27 @@ void use_graphs(Arrays arrays) {
     arrays.print("updated graph");
 }
 
+/// The runtime makes the way back to the first context, as it would to another GPU.
+void use_two_contexts(const Arrays& arrays) {
+    void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
+    const auto create = reinterpret_cast<CUresult (*)(CUcontext*, unsigned, CUdevice)>(
+        dlsym(driver, "cuCtxCreate_v2"));
+    const auto destroy =
+        reinterpret_cast<decltype(&cuCtxDestroy)>(dlsym(driver, "cuCtxDestroy_v2"));
+    arrays.launch();
+    CUcontext second = nullptr;
+    create(&second, 0, 0);
+    const Arrays others;
+    set_variables(0.005F);
+    others.launch();
+    others.print("second context");
+    cudaSetDevice(0);
+    arrays.launch();
+    destroy(second);
+    arrays.launch();
+    arrays.print("first context again");
+}
+
 int main(int argc, char**) {
     Arrays arrays;
     for (const float scale : {0.001F, 0.002F, -0.003F}) {
@@ -125,12 +148,13 @@ int main(int argc, char**) {
     std::thread([&] { arrays.launch(cudaStreamPerThread); }).join();
     arrays.print("thread");
     use_graphs(arrays);
+    use_two_contexts(arrays);
     if (fork() == 0) {
         _exit(0);
     }
     wait(nullptr);
 
-    cudaDeviceReset();
+    std::thread(cudaDeviceReset).join();
     arrays = {};
     set_variables(0.004F);
     arrays.launch();

@@ -99,7 +99,9 @@ def test_a_demanding_program_gives_equal_bits_under_run(warpfit):
     expected = subprocess.check_output(program, text=True)
     done = warpfit.run("run", "--report", "--", program)
     assert done.stdout == expected
-    assert int(re.search(r"(\d+) of \d+ launches replaced", done.stderr)[1]) >= 6, done.stderr
+    assert int(re.search(r"(\d+) of \d+ launches replaced", done.stderr)[1]) >= 10, done.stderr
+    assert "refused" not in done.stderr and "unseen" not in done.stderr
+    assert warpfit.run("run", "--", program).stdout == expected
     assert "2 of 2 graph nodes replaced" in done.stderr
     verified = warpfit.run("run", "--verify", "--report", "--", program)
     assert verified.stdout == expected and "gave the same output" in verified.stderr

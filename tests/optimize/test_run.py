@@ -148,6 +148,22 @@ def test_setting_an_attribute_to_its_value_does_not_bind_the_variant_anew(warpfi
     assert "1 not: the driver refused the variant's launch" in report
 
 
+@pytest.mark.parametrize("way", ["", "extended"])
+def test_each_context_gets_its_own_variant(warpfit, way):
+    outcome = run(warpfit, f"library {way} 2 2 context 1 2 2 context 0 2")
+    assert (outcome.lines, outcome.time_us) == (["result 11"], 500)
+
+
+def test_no_variant_outlives_a_context_that_another_thread_has_reset(warpfit):
+    outcome = run(warpfit, "library 2 2 reset 2 2")
+    assert (outcome.lines, outcome.time_us) == (["result 9"], 400)
+
+
+def test_a_context_that_is_set_unseen_costs_at_most_one_launch_its_variant(warpfit):
+    outcome = run(warpfit, "library 2 private_context 1 2 2 2")
+    assert outcome.lines == ["result 9"] and outcome.time_us <= 400 + 3 * 100
+
+
 def test_a_graph_gets_the_variant_and_stays_right_when_updated(warpfit):
     captured = run(warpfit, "2 graph")
     assert (captured.lines, captured.time_us) == (["result 5"], 200)

@@ -45,6 +45,17 @@ constexpr std::pair<std::string_view, CallKind> hooked_calls[] = {
     {"cuMemFree", CallKind::release},
     {"cuMemFreeAsync", CallKind::release},
     {"cuMemFreeHost", CallKind::release},
+    {"cuCtxSetCurrent", CallKind::switch_context},
+    {"cuCtxPushCurrent", CallKind::switch_context},
+    {"cuCtxPopCurrent", CallKind::switch_context},
+    {"cuCtxCreate", CallKind::switch_context},
+    {"cuGLCtxCreate", CallKind::switch_context},
+    {"cuVDPAUCtxCreate", CallKind::switch_context},
+    {"cuCtxDestroy", CallKind::end_context},
+    {"cuCtxDetach", CallKind::end_context},
+    {"cuGreenCtxDestroy", CallKind::end_context},
+    {"cuDevicePrimaryCtxRelease", CallKind::end_context},
+    {"cuDevicePrimaryCtxReset", CallKind::end_context},
     {"cuStreamBeginCapture", CallKind::begin_capture},
     {"cuStreamBeginCaptureToGraph", CallKind::begin_capture},
     {"cuStreamEndCapture", CallKind::end_capture},
@@ -110,50 +121,82 @@ Word hook(const char* name, Word function);
     return any_handler.load()(call);
 }
 
-/// What a stub stands for: a function's address, with the CallKind in its unused top byte. The
-/// driver has several versions of each call, and each needs a stub of its own.
-constinit std::array<std::atomic<Word>, 384> targets{};
+/// A stub's target is a function's address, with the CallKind in its unused top byte.
 constexpr int kind_shift = 56;
 
-/// Each stub has all of this inline, since every further line of code that a launch passes through
-/// misses the processor's caches.
-template <std::size_t Index, class... Words>
-[[gnu::flatten]] int stub(Words... words) {
-    const Word target = targets[Index];
-    const auto kind = static_cast<CallKind>(target >> kind_shift);
-    const Word address = target & ((Word{1} << kind_shift) - 1);
-    const DriverFunction function = function_at(address);
-    DriverCall call{kind, function, {words...}};
-    if (call.is_launch() && bypass.holds(call.launched())) {
-        return function(words...);
-    }
-    if (const DriverFunction launch = launch_handler;
-        kind == CallKind::launch && call.words[10] == 0 && launch != nullptr) [[likely]] {
-        call.words[10] = address;
-        return std::apply(launch, call.words);
-    }
-    if (const ExtendedLaunchFunction launch = extended_launch_handler;
-        kind == CallKind::launch_extended && call.words[3] == 0 && launch != nullptr) {
-        return launch(call.words[0], call.words[1], call.words[2], address);
-    }
-    return handle({kind, function, {words...}});
+Word address_in(Word target) { return target & ((Word{1} << kind_shift) - 1); }
+
+template <class... Words>
+int handle(Word target, Words... words) {
+    return handle(
+        {static_cast<CallKind>(target >> kind_shift), function_at(address_in(target)), {words...}});
 }
 
-constexpr auto stubs = []<std::size_t... Index>(std::index_sequence<Index...>) {
-    return std::array<DriverFunction, sizeof...(Index)>{stub<Index>...};
-}(std::make_index_sequence<targets.size()>());
+/// The driver has several versions of each call, and each needs a stub of its own.
+template <class Family, std::size_t Count>
+struct Stubs {
+    static inline constinit std::array<std::atomic<Word>, Count> targets{};
 
-Word hook(const char* name, Word function) {
-    if (const std::optional<CallKind> kind = kind_of(name)) {
-        const Word target = function | static_cast<Word>(*kind) << kind_shift;
-        for (std::size_t index = 0; index < targets.size(); ++index) {
+    /// Returns the stub for a target, or its own function if all are taken.
+    static Word claim(Word target) {
+        static constexpr auto stubs = []<std::size_t... Index>(std::index_sequence<Index...>) {
+            return std::array<typename Family::Function, Count>{Family::template stub<Index>...};
+        }(std::make_index_sequence<Count>());
+        for (std::size_t index = 0; index < Count; ++index) {
             if (Word held = 0;
                 targets[index].compare_exchange_strong(held, target) || held == target) {
                 return reinterpret_cast<Word>(stubs[index]);
             }
         }
+        return address_in(target);
     }
-    return function;
+};
+
+struct AnyStubs : Stubs<AnyStubs, 384> {
+    using Function = DriverFunction;
+
+    template <std::size_t Index, class... Words>
+    static int stub(Words... words) {
+        return handle(targets[Index], words...);
+    }
+};
+
+/// `Call` has just a launch call's own arguments, of which `extra` is the last. Jumping to the
+/// driver or the handler may write all arguments back, and a caller has left room for no others.
+template <class Call, std::size_t KernelPlace, std::atomic<Call>& Handler>
+struct LaunchStubs : Stubs<LaunchStubs<Call, KernelPlace, Handler>, 16> {
+    using Function = Call;
+
+    template <std::size_t Index, class... Words>
+    [[gnu::flatten]] static int stub(Words... words) {
+        const Word target = LaunchStubs::targets[Index];
+        const Word address = address_in(target);
+        std::array given{words...};
+        if (bypass.holds(given[KernelPlace])) [[unlikely]] {
+            return function_at<Call>(address)(words...);
+        }
+        if (const Call handler = Handler; handler != nullptr && given.back() == 0) [[likely]] {
+            given.back() = address;
+            return std::apply(handler, given);
+        }
+        return handle(target, words...);
+    }
+};
+
+Word hook(const char* name, Word function) {
+    const std::optional<CallKind> kind = kind_of(name);
+    if (!kind) {
+        return function;
+    }
+    const Word target = function | static_cast<Word>(*kind) << kind_shift;
+    switch (*kind) {
+        case CallKind::launch:
+            return LaunchStubs<DriverFunction, 0, launch_handler>::claim(target);
+        case CallKind::launch_extended:
+            return LaunchStubs<ExtendedLaunchFunction, 1, extended_launch_handler>::claim(target);
+        default:
+            return AnyStubs::claim(target);
+    }
 }
 
 }  // namespace

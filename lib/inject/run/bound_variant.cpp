@@ -32,6 +32,11 @@ void BoundVariant::give_up(std::string reason) {
 }
 
 void BoundVariant::load() {
+    unsigned long long current = 0;
+    call(driver().cuCtxGetId, nullptr, &current);
+    if (current != context_) {
+        throw std::runtime_error("the thread changed its context unseen");
+    }
     if (attribute_of(original_, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH) > 1 ||
         attribute_of(original_, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT) > 1 ||
         attribute_of(original_, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH) > 1) {

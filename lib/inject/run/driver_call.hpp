@@ -25,6 +25,8 @@ enum class CallKind : std::uint8_t {
     allocate,                ///< Where the address goes, and the bytes.
     allocate_pitched,        ///< Where the address and the pitch go, a width, and a height.
     release,                 ///< An address.
+    switch_context,          ///< It may give the thread another current context.
+    end_context,             ///< It may destroy a context, with all that is loaded there.
     begin_capture,
     end_capture,
     instantiate_graph,  ///< Where the executable graph goes, and the graph.
@@ -38,9 +40,10 @@ using Word = std::uintptr_t;
 using DriverFunction = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 using ExtendedLaunchFunction = int (*)(Word config, Word kernel, Word parameters, Word extra);
 
-inline DriverFunction function_at(Word address) {
+template <class Function = DriverFunction>
+Function function_at(Word address) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the dynamic linker gives addresses as integers.
-    return reinterpret_cast<DriverFunction>(address);
+    return reinterpret_cast<Function>(address);
 }
 
 struct DriverCall {

@@ -82,8 +82,9 @@ void finish() {
 }
 
 // Between two launches, the driver's own code pushes this library's out of the processor's caches.
-// So all that a usual launch needs is inlined here, in few lines of memory, and the rest is `cold`.
-[[gnu::flatten]] int handle_any(const DriverCall& call) {
+// So all that a usual launch needs is inlined into its handler, in few lines of memory, and the
+// rest is `cold`.
+int handle(const DriverCall& call) {
     Substituter* running = substituter;
     running = running != nullptr ? running : started();
     Thread& thread = this_thread;
@@ -104,21 +105,32 @@ void finish() {
     return result ? *result : call.forward();
 }
 
+/// Some programs set their context before every launch.
+[[gnu::flatten]] int handle_any(const DriverCall& call) {
+    if (call.kind != CallKind::switch_context) {
+        return handle(call);
+    }
+    if (KnownKernels* const kernels = this_thread.kernels) {
+        kernels->forget_context();
+    }
+    return call.forward();
+}
+
 [[gnu::flatten]] int handle_launch(Word kernel, Word grid_x, Word grid_y, Word grid_z, Word block_x,
                                    Word block_y, Word block_z, Word shared_bytes, Word stream,
                                    Word parameters, Word function) {
-    return handle_any({CallKind::launch,
-                       function_at(function),
-                       {kernel, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes,
-                        stream, parameters, 0}});
+    return handle({CallKind::launch,
+                   function_at(function),
+                   {kernel, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream,
+                    parameters, 0}});
 }
 
 [[gnu::flatten]] int handle_extended_launch(Word config, Word kernel, Word parameters,
                                             Word function) {
     // With any word left out, GCC first clears them all with a slow instruction.
-    return handle_any({CallKind::launch_extended,
-                       function_at(function),
-                       {config, kernel, parameters, 0, 0, 0, 0, 0, 0, 0, 0}});
+    return handle({CallKind::launch_extended,
+                   function_at(function),
+                   {config, kernel, parameters, 0, 0, 0, 0, 0, 0, 0, 0}});
 }
 
 }  // namespace

@@ -86,27 +86,55 @@ void KnownKernels::refill(Recent& recent, CUfunction handle, std::uint64_t conte
     recent = {handle, context, bound.variants, &kernel, bound.why_none};
 }
 
-Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacle) {
+KnownKernels::Recent& KnownKernels::place_of(CUfunction handle, std::uint64_t context) {
+    const std::uint64_t key = reinterpret_cast<std::uintptr_t>(handle) + context;
+    return recent_[key * 0x9e3779b97f4a7c15 >> 58];
+}
+
+bool KnownKernels::is_current(const Recent& recent, CUfunction handle,
+                              std::uint64_t context) const {
+    if (recent.handle != handle || recent.context != context ||
+        process_.code_changes != code_changes_) [[unlikely]] {
+        return false;
+    }
+    return true;
+}
+
+const KnownKernels::Recent* KnownKernels::in_current_context(CUfunction handle) {
     // Unlike a context's handle, its id is never used again.
     unsigned long long context = 0;
-    if (!obstacle.empty() || context_id_(nullptr, &context) != CUDA_SUCCESS) [[unlikely]] {
+    if (context_id_(nullptr, &context) != CUDA_SUCCESS) [[unlikely]] {
+        return nullptr;
+    }
+    Recent& recent = place_of(handle, context);
+    if (!is_current(recent, handle, context)) [[unlikely]] {
+        refill(recent, handle, context);
+    }
+    context_ = process_.sees_all_calls ? context : unknown_context;
+    return &recent;
+}
+
+Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacle) {
+    const auto kept = [&](std::string_view reason) -> Choice {
         const Kernel& kernel = look_up(launch.handle);
-        const std::string_view reason = obstacle.empty() ? "the thread has no context" : obstacle;
         return {kernel.symbol, nullptr, kernel.has_substitutes ? reason : no_variant,
                 !kernel.has_substitutes};
+    };
+    if (!obstacle.empty()) [[unlikely]] {
+        return kept(obstacle);
     }
-    const std::uint64_t key = reinterpret_cast<std::uintptr_t>(launch.handle) + context;
-    Recent& recent = recent_[key * 0x9e3779b97f4a7c15 >> 58];
-    if (recent.handle != launch.handle || recent.context != context ||
-        process_.code_changes != code_changes_) [[unlikely]] {
-        refill(recent, launch.handle, context);
+    const Recent* recent = &place_of(launch.handle, context_);
+    if (!is_current(*recent, launch.handle, context_)) [[unlikely]] {
+        if (recent = in_current_context(launch.handle); recent == nullptr) {
+            return kept("the thread has no context");
+        }
     }
-    const Kernel& kernel = *recent.kernel;
-    if (recent.variants.empty()) [[unlikely]] {
-        return {kernel.symbol, nullptr, recent.why_none, !kernel.has_substitutes};
+    const Kernel& kernel = *recent->kernel;
+    if (recent->variants.empty()) [[unlikely]] {
+        return {kernel.symbol, nullptr, recent->why_none, !kernel.has_substitutes};
     }
     Choice refusal{.symbol = kernel.symbol};
-    for (BoundVariant& variant : recent.variants) {
+    for (BoundVariant& variant : recent->variants) {
         if (refusal.reason = variant.refusal_of(launch); refusal.reason.empty()) [[likely]] {
             return {kernel.symbol, &variant};
         }

@@ -22,17 +22,24 @@ struct Choice {
 };
 
 /// The kernels that one thread has launched. Each thread has its own, so a launch takes no lock.
+/// Asking the driver for the current context would double what a launch costs here, so it is asked
+/// only for a kernel that is not among the recent ones, and after forget_context().
 class KnownKernels {
 public:
     explicit KnownKernels(Process& process) : process_(process) {}
 
     /// `obstacle` is empty, or a reason that the caller has to keep the original.
-    [[gnu::flatten, gnu::noinline]] Choice choose(const KernelLaunch& launch,
-                                                  std::string_view obstacle);
+    Choice choose(const KernelLaunch& launch, std::string_view obstacle);
 
     bool has_substitutes(CUfunction handle) { return look_up(handle).has_substitutes; }
 
+    /// The thread may have another current context from now on.
+    void forget_context() { context_ = unknown_context; }
+
 private:
+    /// No Recent has it, not even an empty one.
+    static constexpr std::uint64_t unknown_context = UINT64_MAX - 1;
+
     struct InContext {
         std::uint64_t context = 0;
         std::vector<BoundVariant> variants;
@@ -53,6 +60,10 @@ private:
         std::string_view why_none;
     };
 
+    Recent& place_of(CUfunction handle, std::uint64_t context);
+    bool is_current(const Recent& recent, CUfunction handle, std::uint64_t context) const;
+    /// Null if the thread has no context.
+    [[gnu::noinline]] const Recent* in_current_context(CUfunction handle);
     [[gnu::noinline]] Kernel& look_up(CUfunction handle);
     [[gnu::cold, gnu::noinline]] void refill(Recent& recent, CUfunction handle,
                                              std::uint64_t context);
@@ -60,6 +71,7 @@ private:
 
     Process& process_;
     PFN_cuCtxGetId_v12000 context_id_ = driver().cuCtxGetId.pointer;
+    std::uint64_t context_ = unknown_context;
     std::uint64_t code_changes_ = 0;
     std::unordered_map<CUfunction, Kernel> kernels_;
     /// Some of `kernels_`, each in the place that its handle and context hash to.

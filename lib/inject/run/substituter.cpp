@@ -79,15 +79,19 @@ void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
     if (choice.variant != nullptr) [[likely]] {
         result = launch_instead(call, choice.variant->replacement());
         if (*result != CUDA_SUCCESS) [[unlikely]] {
+            kernels.forget_context();
             launch_original(call, *choice.variant, *result);
             choice = {choice.symbol, nullptr, "the driver refused the variant's launch"};
         }
-    } else if (choice.original != nullptr && choice.original != launch.handle &&
-               launch_instead(call, {choice.original, launch.shape, launch.parameters}) ==
-                   CUDA_SUCCESS) {
+    } else if (choice.original != nullptr && choice.original != launch.handle) {
         // That spares the driver from finding the CUkernel's function again. It refuses the
         // function for a stream of another context, and then gets the program's own call.
-        result = CUDA_SUCCESS;
+        if (launch_instead(call, {choice.original, launch.shape, launch.parameters}) ==
+            CUDA_SUCCESS) [[likely]] {
+            result = CUDA_SUCCESS;
+        } else {
+            kernels.forget_context();
+        }
     }
     if (is_watched && tally_) {
         tally_->add(choice, Tally::Counted::launch);
@@ -104,6 +108,8 @@ void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
 void Substituter::before(const DriverCall& call) {
     if (call.kind == CallKind::unload) {
         process_.code.remove(call.argument<void*>(0));
+        note_other_code();
+    } else if (call.kind == CallKind::end_context) {
         note_other_code();
     } else if (call.kind == CallKind::release) {
         process_.allocations.remove(call.argument<std::uint64_t>(0));
@@ -175,6 +181,8 @@ void Substituter::dispatch(const DriverCall& call, KnownKernels& kernels,
         for (int open = process_.open_captures;
              open > 0 && !process_.open_captures.compare_exchange_weak(open, open - 1);) {
         }
+    } else if (call.kind == CallKind::end_context) {
+        note_other_code();  // Other threads may have looked their kernels up again meanwhile.
     } else if (*result == CUDA_SUCCESS) {
         after_success(call, kernels);
     }

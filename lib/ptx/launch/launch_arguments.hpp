@@ -31,10 +31,12 @@ Mismatch check_scalars(const LaunchRule& rule, const Scalars& fixed_scalars,
     if (parameters == nullptr && rule.parameter_count != 0) [[unlikely]] {
         return Mismatch::invalid_launch;
     }
+    std::uint64_t differing = 0;
     for (const auto& [slot, bits] : fixed_scalars) {
-        if (bits_at(slot, parameters) != bits) [[unlikely]] {
-            return Mismatch::other_scalar;
-        }
+        differing |= bits_at(slot, parameters) ^ bits;
+    }
+    if (differing != 0) [[unlikely]] {
+        return Mismatch::other_scalar;
     }
     return Mismatch::none;
 }

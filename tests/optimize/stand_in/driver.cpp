@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
@@ -17,6 +18,8 @@ using namespace stand_in;
 struct Device {
     std::map<CUdeviceptr, std::vector<char>> memory;
     std::deque<double> events_us;
+    /// The ids of the two contexts, whose handles are their places here. A reset renews the first.
+    std::array<std::uint64_t, 2> contexts{1, 2};
     double now_us = 0;
     bool has_faulted = false;
 };
@@ -24,6 +27,12 @@ struct Device {
 Device& device() {
     static auto* const only = new Device;
     return *only;
+}
+
+thread_local std::size_t context_place = 0;
+
+CUresult set_context(CUcontext context) {
+    return give(&context_place, reinterpret_cast<std::size_t>(context));
 }
 
 CUresult start(unsigned) {
@@ -100,6 +109,12 @@ CUresult launch(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned gr
                                           block_x, block_y,    block_z, shared_bytes,
                                           stream,  parameters, extra};
     const Function& function = function_of(handle);
+    if (function.module->is_cubin && function.module->context != current_context()) {
+        if (std::ranges::count(device().contexts, function.module->context) == 0) {
+            std::abort();  // A real driver would read freed memory.
+        }
+        return CUDA_ERROR_INVALID_HANDLE;
+    }
     if (static_cast<int>(shared_bytes) > function.max_dynamic_shared ||
         (function.module->is_cubin && has_quirk("unlaunchable"))) {
         return CUDA_ERROR_INVALID_VALUE;
@@ -140,7 +155,12 @@ const Entries device_entries = {
     entry("cuCtxGetDevice", [](CUdevice* handle) { return give(handle, 0); }),
     entry("cuCtxSynchronize",
           [] { return device().has_faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS; }),
-    entry("cuCtxGetId", [](CUcontext, unsigned long long* id) { return give(id, 1); }),
+    entry("cuCtxGetId",
+          [](CUcontext, unsigned long long* id) { return give(id, current_context()); }),
+    entry("cuCtxSetCurrent", set_context),
+    entry("privateSetCurrent", set_context),
+    entry("cuDevicePrimaryCtxReset",
+          [](CUdevice) { return give(device().contexts.data(), device().contexts[0] + 2); }),
     entry("cuOccupancyMaxActiveBlocksPerMultiprocessor",
           [](int* blocks, CUfunction, int, std::size_t) { return give(blocks, 2); }),
     entry("cuLaunchKernel", launch),
@@ -173,6 +193,8 @@ const Entries device_entries = {
 CUresult unsupported() { return CUDA_ERROR_NOT_SUPPORTED; }
 
 }  // namespace
+
+std::uint64_t stand_in::current_context() { return device().contexts.at(context_place); }
 
 void stand_in::execute(const cuLaunchKernel_params& launch) {
     const Function& function = function_of(launch.f);

@@ -29,7 +29,8 @@ CUresult load(Handle* handle, const void* image, bool is_library) {
                              : CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData,
                   &arguments, nullptr, [&] {
                       const std::scoped_lock lock(loaded().mutex);
-                      Module& module = loaded().modules.emplace_back(is_cubin, is_library);
+                      Module& module =
+                          loaded().modules.emplace_back(is_cubin, is_library, current_context());
                       return give(handle, reinterpret_cast<Handle>(&module));
                   });
 }

@@ -60,6 +60,13 @@ public:
             x_ = y_ + sizeof(float) * most;
         } else if (word == "library") {
             use_library();
+        } else if (word == "context" || word == "private_context") {
+            std::size_t place = 0;
+            std::cin >> place;
+            look_up<CUresult (*)(std::size_t)>(word == "context" ? "cuCtxSetCurrent"
+                                                                 : "privateSetCurrent")(place);
+        } else if (word == "reset") {
+            std::thread(look_up<CUresult (*)(CUdevice)>("cuDevicePrimaryCtxReset"), 0).join();
         } else if (word == "thread") {
             std::thread([&] { launch(); }).join();
         } else if (word == "fork") {

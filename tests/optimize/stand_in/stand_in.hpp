@@ -3,6 +3,7 @@
 #include <cupti.h>
 
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
@@ -15,7 +16,10 @@ namespace stand_in {
 struct Module {
     bool is_cubin = false;  ///< The program loads PTX or a fatbin, so this is a variant's.
     bool is_library = false;
+    std::uint64_t context = 0;  ///< The id of the one that was current when it was loaded.
 };
+
+std::uint64_t current_context();
 
 /// What a CUfunction or a CUkernel points to.
 struct Function {
