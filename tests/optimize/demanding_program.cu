@@ -154,7 +154,14 @@ int main(int argc, char**) {
     }
     wait(nullptr);
 
-    std::thread(cudaDeviceReset).join();
+    // Only a thread that has a context can reset it.
+    std::thread([] {
+        cudaSetDevice(0);
+        cudaDeviceReset();
+    }).join();
+    cudaPointerAttributes gone{};
+    cudaPointerGetAttributes(&gone, arrays.x);
+    std::printf("memory is %s\n", gone.type == cudaMemoryTypeUnregistered ? "gone" : "still there");
     arrays = {};
     set_variables(0.004F);
     arrays.launch();

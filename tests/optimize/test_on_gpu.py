@@ -97,6 +97,7 @@ def test_a_demanding_program_gives_equal_bits_under_run(warpfit):
     (kernel,) = warpfit.json("optimize", "--time", 4, "--", program, "first")["kernels"]
     assert kernel["config"] is not None, kernel["reason"]
     expected = subprocess.check_output(program, text=True)
+    assert "memory is gone" in expected
     done = warpfit.run("run", "--report", "--", program)
     assert done.stdout == expected
     assert int(re.search(r"(\d+) of \d+ launches replaced", done.stderr)[1]) >= 10, done.stderr

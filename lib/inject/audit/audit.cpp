@@ -132,28 +132,26 @@ int handle(Word target, Words... words) {
         {static_cast<CallKind>(target >> kind_shift), function_at(address_in(target)), {words...}});
 }
 
-/// The driver has several versions of each call, and each needs a stub of its own.
-template <class Family, std::size_t Count>
-struct Stubs {
-    static inline constinit std::array<std::atomic<Word>, Count> targets{};
-
-    /// Returns the stub for a target, or its own function if all are taken.
-    static Word claim(Word target) {
-        static constexpr auto stubs = []<std::size_t... Index>(std::index_sequence<Index...>) {
-            return std::array<typename Family::Function, Count>{Family::template stub<Index>...};
-        }(std::make_index_sequence<Count>());
-        for (std::size_t index = 0; index < Count; ++index) {
-            if (Word held = 0;
-                targets[index].compare_exchange_strong(held, target) || held == target) {
-                return reinterpret_cast<Word>(stubs[index]);
-            }
+/// The driver has several versions of each call, and each needs a stub of its own. This returns the
+/// one for a target, or the target's own function if all are taken.
+template <class Stubs>
+Word claim(Word target) {
+    static constexpr auto stubs = []<std::size_t... Index>(std::index_sequence<Index...>) {
+        return std::array<typename Stubs::Function, sizeof...(Index)>{
+            Stubs::template stub<Index>...};
+    }(std::make_index_sequence<Stubs::targets.size()>());
+    for (std::size_t index = 0; index < stubs.size(); ++index) {
+        if (Word held = 0;
+            Stubs::targets[index].compare_exchange_strong(held, target) || held == target) {
+            return reinterpret_cast<Word>(stubs[index]);
         }
-        return address_in(target);
     }
-};
+    return address_in(target);
+}
 
-struct AnyStubs : Stubs<AnyStubs, 384> {
+struct AnyStubs {
     using Function = DriverFunction;
+    static inline constinit std::array<std::atomic<Word>, 384> targets{};
 
     template <std::size_t Index, class... Words>
     static int stub(Words... words) {
@@ -164,12 +162,13 @@ struct AnyStubs : Stubs<AnyStubs, 384> {
 /// `Call` has just a launch call's own arguments, of which `extra` is the last. Jumping to the
 /// driver or the handler may write all arguments back, and a caller has left room for no others.
 template <class Call, std::size_t KernelPlace, std::atomic<Call>& Handler>
-struct LaunchStubs : Stubs<LaunchStubs<Call, KernelPlace, Handler>, 16> {
+struct LaunchStubs {
     using Function = Call;
+    static inline constinit std::array<std::atomic<Word>, 16> targets{};
 
     template <std::size_t Index, class... Words>
     [[gnu::flatten]] static int stub(Words... words) {
-        const Word target = LaunchStubs::targets[Index];
+        const Word target = targets[Index];
         const Word address = address_in(target);
         std::array given{words...};
         if (bypass.holds(given[KernelPlace])) [[unlikely]] {
@@ -191,11 +190,11 @@ Word hook(const char* name, Word function) {
     const Word target = function | static_cast<Word>(*kind) << kind_shift;
     switch (*kind) {
         case CallKind::launch:
-            return LaunchStubs<DriverFunction, 0, launch_handler>::claim(target);
+            return claim<LaunchStubs<DriverFunction, 0, launch_handler>>(target);
         case CallKind::launch_extended:
-            return LaunchStubs<ExtendedLaunchFunction, 1, extended_launch_handler>::claim(target);
+            return claim<LaunchStubs<ExtendedLaunchFunction, 1, extended_launch_handler>>(target);
         default:
-            return AnyStubs::claim(target);
+            return claim<AnyStubs>(target);
     }
 }
 
