@@ -80,7 +80,8 @@ std::vector<Times> time_rounds(const std::vector<Kind>& kinds) {
     std::vector<Times> times(kinds.size());
     std::vector<std::size_t> order(kinds.size() * ways);
     std::iota(order.begin(), order.end(), 0);
-    std::mt19937 random(1);
+    std::mt19937 random(
+        std::random_device{}());  // One order would favour some kinds in every process.
     for (int round = 0; round < rounds; ++round) {
         if (round % rounds_in_burst == 0) {
             std::shuffle(order.begin(), order.end(), random);

@@ -23,18 +23,17 @@ std::string packed_in(void** extra) {
 
 TEST(ParameterBuffer, PutsParametersOfAnySizeInTheirPlaces) {
     std::mt19937 random(1);
-    const std::array<std::size_t, 10> sizes{1, 2, 3, 4, 8, 12, 16, 18, 20, 4000};
-    const ptx::GridMapping grids({.block = {4, 1, 1}, .coarsen = 2}, {2, 3, 4}, 0);
-    const ptx::Geometry geometry{{2, 3, 4}, {50, 6, 7}, {25, 18, 28}, {13, 18, 28}};
+    const std::array<std::size_t, 10> sizes{1, 2, 3, 4, 8, 12, 16, 18, 20, 300};
+    const ptx::Geometry geometry{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 11, 12}};
     for (int trial = 0; trial < 200; ++trial) {
         std::string expected;
         std::vector<ParameterPlace> layout;
-        const auto append = [&](const std::string& value, std::size_t alignment = 1) {
-            expected.resize((expected.size() / alignment + 1 + random() % 4) * alignment);
+        const auto append = [&](const std::string& value) {
+            expected.append(random() % 8, '\0');
             layout.push_back({expected.size(), value.size()});
             expected += value;
         };
-        std::vector<std::string> values(random() % 8);
+        std::vector<std::string> values(random() % (trial % 2 == 0 ? 8 : 100));
         std::vector<const void*> original;
         for (std::string& value : values) {
             value.resize(sizes[random() % sizes.size()]);
@@ -42,24 +41,25 @@ TEST(ParameterBuffer, PutsParametersOfAnySizeInTheirPlaces) {
             original.push_back(value.data());
             append(value);
         }
-        append(bytes_of(std::span(&geometry, 1)), alignof(ptx::Geometry));
+        append(bytes_of(std::span(&geometry, 1)));
         const std::vector<std::uint64_t> variables(random() % 3, random());
         if (!variables.empty()) {
             append(bytes_of(std::span(variables)));
         }
-        ParameterBuffer buffer(layout, values.size(), variables);
-        buffer.set_geometry(grids, geometry.grid);
-        ASSERT_EQ(packed_in(buffer.fill(original.data())), expected) << trial;
+        ParameterBuffer buffer;
+        ParameterPacking(layout, values.size(), variables).fill(buffer, original.data(), geometry);
+        ASSERT_EQ(packed_in(buffer.extra.data()), expected) << trial;
     }
 }
 
 TEST(ParameterBuffer, RefusesAVariantWithOtherParameters) {
     const ParameterPlace geometry{8, sizeof(ptx::Geometry)};
-    EXPECT_NO_THROW(ParameterBuffer({{0, 8}, geometry}, 1, {}));
-    EXPECT_THROW(ParameterBuffer({{0, 8}, geometry}, 2, {}), std::runtime_error);
-    EXPECT_THROW(ParameterBuffer({{0, 1}, {1, geometry.bytes}}, 1, {}), std::runtime_error);
-    EXPECT_THROW(ParameterBuffer({{0, 8}, {8, 4}}, 1, {}), std::runtime_error);
-    EXPECT_THROW(ParameterBuffer({{0, 8}, geometry, {56, 8}}, 1, {1, 2}), std::runtime_error);
+    EXPECT_NO_THROW(ParameterPacking({{0, 8}, geometry}, 1, {}));
+    EXPECT_THROW(ParameterPacking({{0, 8}, geometry}, 2, {}), std::runtime_error);
+    EXPECT_THROW(ParameterPacking({{0, 32760}, {32760, geometry.bytes}}, 1, {}),
+                 std::runtime_error);
+    EXPECT_THROW(ParameterPacking({{0, 8}, {8, 4}}, 1, {}), std::runtime_error);
+    EXPECT_THROW(ParameterPacking({{0, 8}, geometry, {56, 8}}, 1, {1, 2}), std::runtime_error);
 }
 
 }  // namespace

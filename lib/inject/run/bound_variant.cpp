@@ -1,20 +1,35 @@
 #include "run/bound_variant.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "ptx_launch/launch_arguments.hpp"
 #include "replay/replay.hpp"
 
 namespace warpfit::inject {
+namespace {
 
-BoundVariant::BoundVariant(Process& process, const Substitute& substitute, CUfunction handle,
-                           std::uint64_t context, int sm_count)
-    : substitute_(substitute),
+/// Unlike `!=`, it neither calls memcmp nor jumps.
+bool differ(const wire::Shape& one, const wire::Shape& other) {
+    std::uint32_t bits = one.shared_bytes ^ other.shared_bytes;
+#pragma GCC unroll 3
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        bits |= (one.grid[axis] ^ other.grid[axis]) | (one.block[axis] ^ other.block[axis]);
+    }
+    return bits != 0;
+}
+
+}  // namespace
+
+BoundVariant::BoundVariant(Process& process, ParameterBuffer& buffer, const Substitute& substitute,
+                           CUfunction handle, std::uint64_t context, int sm_count)
+    : replacement_{.extra = buffer.extra.data()},
+      buffer_(buffer),
       fixed_scalars_(substitute.rule.variant.fixed_scalars.begin(),
                      substitute.rule.variant.fixed_scalars.end()),
+      has_guards_(!fixed_scalars_.empty() || !substitute.rule.pointers.empty()),
       original_(function_of(handle)),
       pointer_checks_(substitute.rule, process.allocations),
+      substitute_(substitute),
       process_(process),
       context_(context),
       sm_count_(sm_count) {
@@ -25,7 +40,7 @@ BoundVariant::BoundVariant(Process& process, const Substitute& substitute, CUfun
 
 void BoundVariant::give_up(std::string reason) {
     failure_ = std::move(reason);
-    last_routes_ = {};
+    shape_.reset();
     for (Route& route : routes_) {
         route.is_open = false;
     }
@@ -51,8 +66,8 @@ void BoundVariant::load() {
         return all.holding(address).address;
     };
     replacement_.handle = process_.code.variant(substitute_, context_, settings_of(original_));
-    parameters_ = {layout_of(replacement_.handle), substitute_.rule.parameter_count,
-                   loaded_.variables};
+    packing_ = {layout_of(replacement_.handle), substitute_.rule.parameter_count,
+                loaded_.variables};
     loaded_.max_threads =
         attribute_of(replacement_.handle, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 }
@@ -96,14 +111,14 @@ void BoundVariant::check(Route& route) {
 }
 
 BoundVariant::Route& BoundVariant::replace_routes(const wire::Shape& shape) {
-    last_routes_ = {};
     routes_ = {{{shape.block, shape.shared_bytes, shape.grid, shape.grid}}};
     return routes_.front();
 }
 
-std::string_view BoundVariant::find_route(const wire::Shape& shape, const Route*& found) {
-    const auto known =
-        std::ranges::find_if(routes_, [&](const Route& route) { return route.holds(shape); });
+std::string_view BoundVariant::take_shape(const wire::Shape& shape) {
+    const auto known = std::ranges::find_if(routes_, [&](const Route& route) {
+        return route.range.holds(shape.grid, shape.block, shape.shared_bytes);
+    });
     if (known == routes_.end() && !process_.ignores_ranges) {
         return "the grid, block or shared memory is none for which the variant was tuned";
     }
@@ -114,28 +129,28 @@ std::string_view BoundVariant::find_route(const wire::Shape& shape, const Route*
     if (!route.is_open) {
         return failure_.empty() ? route.refusal : failure_;
     }
-    found = &route;
+    shape_ = shape;
+    geometry_ = route.grids.geometry_at(shape.grid);
+    replacement_.shape = {route.grids.grid_for(geometry_), route.block, shape.shared_bytes};
     return {};
 }
 
 std::string_view BoundVariant::refusal_of(const KernelLaunch& launch) {
-    const Route*& route = last_routes_[std::bit_width(ptx::volume(launch.shape.grid) | 1)];
-    if (route == nullptr || !route->holds(launch.shape)) [[unlikely]] {
-        if (const std::string_view refusal = find_route(launch.shape, route); !refusal.empty()) {
+    if (!shape_ || differ(*shape_, launch.shape)) [[unlikely]] {
+        if (const std::string_view refusal = take_shape(launch.shape); !refusal.empty()) {
             return refusal;
         }
     }
-    const ptx::LaunchRule& rule = substitute_.rule;
-    ptx::Mismatch mismatch = check_scalars(rule, fixed_scalars_, launch.parameters);
-    if (mismatch == ptx::Mismatch::none) {
-        mismatch = pointer_checks_.check(loaded_, launch.parameters);
+    if (has_guards_ || launch.parameters == nullptr) {
+        ptx::Mismatch mismatch = check_scalars(substitute_.rule, fixed_scalars_, launch.parameters);
+        if (mismatch == ptx::Mismatch::none) {
+            mismatch = pointer_checks_.check(loaded_, launch.parameters);
+        }
+        if (mismatch != ptx::Mismatch::none) [[unlikely]] {
+            return ptx::describe(mismatch);
+        }
     }
-    if (mismatch != ptx::Mismatch::none) [[unlikely]] {
-        return ptx::describe(mismatch);
-    }
-    const ptx::Geometry& geometry = parameters_.set_geometry(route->grids, launch.shape.grid);
-    replacement_.shape = {route->grids.grid_for(geometry), route->block, launch.shape.shared_bytes};
-    replacement_.extra = parameters_.fill(launch.parameters);
+    packing_.fill(buffer_, launch.parameters, geometry_);
     return {};
 }
 

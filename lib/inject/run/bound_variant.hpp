@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,11 +21,12 @@ struct KernelLaunch {
 };
 
 /// One thread's use of a substitute in place of one kernel in one context. It checks each range of
-/// shapes once, so a launch only has its grid worked out and its arguments checked.
-class BoundVariant {
+/// shapes once, so a launch only has its arguments checked, and its grid worked out if that
+/// changes.
+class alignas(64) BoundVariant {
 public:
-    BoundVariant(Process& process, const Substitute& substitute, CUfunction handle,
-                 std::uint64_t context, int sm_count);
+    BoundVariant(Process& process, ParameterBuffer& buffer, const Substitute& substitute,
+                 CUfunction handle, std::uint64_t context, int sm_count);
 
     const Substitute& substitute() const { return substitute_; }
     /// The original kernel in this context; never a CUkernel.
@@ -47,30 +48,28 @@ private:
         ptx::Extent block{};
         ptx::GridMapping grids;
         std::string_view refusal;
-
-        bool holds(const wire::Shape& shape) const {
-            return range.holds(shape.grid, shape.block, shape.shared_bytes);
-        }
     };
 
-    /// Returns a refusal, or else points `found` at an open route.
-    [[gnu::noinline]] std::string_view find_route(const wire::Shape& shape, const Route*& found);
+    /// Returns a refusal, or else makes this the `shape_`.
+    [[gnu::flatten, gnu::noinline]] std::string_view take_shape(const wire::Shape& shape);
     [[gnu::cold, gnu::noinline]] Route& replace_routes(const wire::Shape& shape);
     [[gnu::cold, gnu::noinline]] void check(Route& route);
     std::string_view plan(Route& route);
     void load();
 
-    const Substitute& substitute_;
-    std::vector<std::pair<ptx::Slot, std::uint64_t>> fixed_scalars_;
-    CUfunction original_;
-    ParameterBuffer parameters_;
+    // What every launch reads comes first.
+    std::optional<wire::Shape> shape_;  ///< The original's, for which the next two are ready.
+    ptx::Geometry geometry_;
     KernelLaunch replacement_;
+    ParameterBuffer& buffer_;
+    std::vector<std::pair<ptx::Slot, std::uint64_t>> fixed_scalars_;
+    bool has_guards_;  ///< On its scalars or pointers.
+    CUfunction original_;
+    ParameterPacking packing_;
     PointerChecks pointer_checks_;
-    std::vector<Route> routes_;
-    /// By the bits of a grid's number of blocks, the open route that such a grid last took, if any.
-    /// `optimize` makes a range for each number of bits, so this spares most launches a search.
-    std::array<const Route*, 65> last_routes_{};
 
+    std::vector<Route> routes_;
+    const Substitute& substitute_;
     ptx::LoadedVariant loaded_;
     Process& process_;
     std::uint64_t context_;

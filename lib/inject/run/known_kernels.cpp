@@ -66,7 +66,8 @@ KnownKernels::InContext& KnownKernels::bind(CUfunction handle, Kernel& kernel,
             bound.why_none = module ? "its code has changed since it was tuned"
                                     : "warpfit did not see its code being loaded";
             if (module && module->has_original_of(substitute)) {
-                bound.variants.emplace_back(process_, substitute, handle, context, device.sm_count);
+                bound.variants.emplace_back(process_, buffer_, substitute, handle, context,
+                                            device.sm_count);
             }
         }
     } catch (const std::runtime_error& error) {

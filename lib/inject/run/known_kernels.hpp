@@ -76,6 +76,7 @@ private:
     std::unordered_map<CUfunction, Kernel> kernels_;
     /// Some of `kernels_`, each in the place that its handle and context hash to.
     std::array<Recent, 64> recent_{};
+    ParameterBuffer buffer_;
 };
 
 }  // namespace warpfit::inject

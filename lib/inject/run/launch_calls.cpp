@@ -4,6 +4,21 @@
 #include <span>
 
 namespace warpfit::inject {
+namespace {
+
+std::string_view obstacle_of(const CUlaunchConfig* config, void** extra) {
+    if (config == nullptr || (config->attrs == nullptr && config->numAttrs != 0)) {
+        return ptx::describe(ptx::Mismatch::invalid_launch);
+    }
+    if (extra != nullptr) {
+        return packed_obstacle;
+    }
+    return std::ranges::all_of(std::span(config->attrs, config->numAttrs), suits_variants)
+               ? ""
+               : attribute_obstacle;
+}
+
+}  // namespace
 
 bool suits_variants(const CUlaunchAttribute& attribute) {
     const CUlaunchAttributeValue& value = attribute.value;
@@ -35,20 +50,15 @@ RequestedLaunch read_launch(const DriverCall& call) {
                  call.argument<void**>(9)},
                 call.argument<void**>(10) != nullptr ? packed_obstacle : ""};
     }
-    RequestedLaunch requested{
-        {.handle = call.argument<CUfunction>(1), .parameters = call.argument<void**>(2)}};
     const auto* config = call.argument<const CUlaunchConfig*>(0);
-    if (config == nullptr || (config->attrs == nullptr && config->numAttrs != 0)) [[unlikely]] {
-        requested.obstacle = ptx::describe(ptx::Mismatch::invalid_launch);
-    } else if (call.argument<void**>(3) != nullptr) {
-        requested.obstacle = packed_obstacle;
-    } else if (!std::ranges::all_of(std::span(config->attrs, config->numAttrs), suits_variants))
-        [[unlikely]] {
-        requested.obstacle = attribute_obstacle;
-    } else {
-        requested.launch.shape = shape_of(*config);
+    auto* const handle = call.argument<CUfunction>(1);
+    if (void** const extra = call.argument<void**>(3);
+        config == nullptr || config->numAttrs != 0 || extra != nullptr) [[unlikely]] {
+        if (const std::string_view obstacle = obstacle_of(config, extra); !obstacle.empty()) {
+            return {{handle}, obstacle};
+        }
     }
-    return requested;
+    return {{handle, shape_of(*config), call.argument<void**>(2)}};
 }
 
 int launch_instead(const DriverCall& call, const KernelLaunch& launch) {
