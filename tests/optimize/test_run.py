@@ -164,6 +164,11 @@ def test_a_context_that_is_set_unseen_costs_at_most_one_launch_its_variant(warpf
     assert outcome.lines == ["result 9"] and outcome.time_us <= 400 + 3 * 100
 
 
+def test_a_kernel_keeps_its_variant_among_a_thousand_others(warpfit):
+    outcome = run(warpfit, "2 crowd 2 crowd 2")
+    assert (outcome.lines, outcome.time_us) == (["result 7"], 3 * 100 + 2 * 1000)
+
+
 def test_a_graph_gets_the_variant_and_stays_right_when_updated(warpfit):
     captured = run(warpfit, "2 graph")
     assert (captured.lines, captured.time_us) == (["result 5"], 200)

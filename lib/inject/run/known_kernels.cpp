@@ -37,10 +37,15 @@ DeviceClass current_device_class() {
 
 }  // namespace
 
+void KnownKernels::clear_recent() {
+    recent_.fill({});
+    recent_count_ = 0;
+}
+
 KnownKernels::Kernel& KnownKernels::look_up(CUfunction handle) {
     if (const std::uint64_t changes = process_.code_changes; changes != code_changes_) {
         code_changes_ = changes;
-        recent_ = {};
+        clear_recent();
         kernels_.clear();
     }
     if (const auto known = kernels_.find(handle); known != kernels_.end()) {
@@ -76,26 +81,37 @@ KnownKernels::InContext& KnownKernels::bind(CUfunction handle, Kernel& kernel,
     return kernel.contexts.emplace_back(std::move(bound));
 }
 
-void KnownKernels::refill(Recent& recent, CUfunction handle, std::uint64_t context) {
+const KnownKernels::Recent& KnownKernels::add_recent(CUfunction handle, std::uint64_t context) {
     Kernel& kernel = look_up(handle);
-    if (!kernel.has_substitutes) {
-        recent = {handle, context, {}, &kernel, no_variant};
-        return;
+    Recent added{handle, context, {}, &kernel, no_variant};
+    if (kernel.has_substitutes) {
+        const auto known = std::ranges::find(kernel.contexts, context, &InContext::context);
+        InContext& bound = known != kernel.contexts.end() ? *known : bind(handle, kernel, context);
+        added.variants = bound.variants;
+        added.why_none = bound.why_none;
     }
-    const auto known = std::ranges::find(kernel.contexts, context, &InContext::context);
-    InContext& bound = known != kernel.contexts.end() ? *known : bind(handle, kernel, context);
-    recent = {handle, context, bound.variants, &kernel, bound.why_none};
+    if (recent_count_ == recent_.size() / 2) {
+        clear_recent();
+    }
+    ++recent_count_;
+    return place_of(handle, context) = added;
 }
 
 KnownKernels::Recent& KnownKernels::place_of(CUfunction handle, std::uint64_t context) {
     const std::uint64_t key = reinterpret_cast<std::uintptr_t>(handle) + context;
-    return recent_[key * 0x9e3779b97f4a7c15 >> 58];
+    for (std::uint64_t place = key * 0x9e3779b97f4a7c15 >> (64 - place_bits);; ++place) {
+        Recent& recent = recent_[place % recent_.size()];
+        if (recent.handle != handle || recent.context != context) [[unlikely]] {
+            if (recent.kernel != nullptr) {
+                continue;
+            }
+        }
+        return recent;
+    }
 }
 
-bool KnownKernels::is_current(const Recent& recent, CUfunction handle,
-                              std::uint64_t context) const {
-    if (recent.handle != handle || recent.context != context ||
-        process_.code_changes != code_changes_) [[unlikely]] {
+bool KnownKernels::is_usable(const Recent& recent) const {
+    if (recent.kernel == nullptr || process_.code_changes != code_changes_) [[unlikely]] {
         return false;
     }
     return true;
@@ -107,12 +123,9 @@ const KnownKernels::Recent* KnownKernels::in_current_context(CUfunction handle) 
     if (context_id_(nullptr, &context) != CUDA_SUCCESS) [[unlikely]] {
         return nullptr;
     }
-    Recent& recent = place_of(handle, context);
-    if (!is_current(recent, handle, context)) [[unlikely]] {
-        refill(recent, handle, context);
-    }
     context_ = process_.sees_all_calls ? context : unknown_context;
-    return &recent;
+    const Recent& recent = place_of(handle, context);
+    return is_usable(recent) ? &recent : &add_recent(handle, context);
 }
 
 Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacle) {
@@ -125,7 +138,7 @@ Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacl
         return kept(obstacle);
     }
     const Recent* recent = &place_of(launch.handle, context_);
-    if (!is_current(*recent, launch.handle, context_)) [[unlikely]] {
+    if (!is_usable(*recent)) [[unlikely]] {
         if (recent = in_current_context(launch.handle); recent == nullptr) {
             return kept("the thread has no context");
         }

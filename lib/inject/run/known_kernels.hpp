@@ -37,8 +37,8 @@ public:
     void forget_context() { context_ = unknown_context; }
 
 private:
-    /// No Recent has it, not even an empty one.
-    static constexpr std::uint64_t unknown_context = UINT64_MAX - 1;
+    static constexpr std::uint64_t unknown_context = UINT64_MAX;
+    static constexpr int place_bits = 8;
 
     struct InContext {
         std::uint64_t context = 0;
@@ -54,19 +54,20 @@ private:
     /// All that a launch needs of a kernel in a context, in one line of the processor's cache.
     struct alignas(64) Recent {
         CUfunction handle = nullptr;
-        std::uint64_t context = UINT64_MAX;
+        std::uint64_t context = 0;
         std::span<BoundVariant> variants;
-        const Kernel* kernel = nullptr;
+        const Kernel* kernel = nullptr;  ///< Null in a free place.
         std::string_view why_none;
     };
 
+    /// The place that has them, or else the free one where they belong.
     Recent& place_of(CUfunction handle, std::uint64_t context);
-    bool is_current(const Recent& recent, CUfunction handle, std::uint64_t context) const;
+    bool is_usable(const Recent& recent) const;
     /// Null if the thread has no context.
     [[gnu::noinline]] const Recent* in_current_context(CUfunction handle);
     [[gnu::noinline]] Kernel& look_up(CUfunction handle);
-    [[gnu::cold, gnu::noinline]] void refill(Recent& recent, CUfunction handle,
-                                             std::uint64_t context);
+    [[gnu::cold, gnu::noinline]] const Recent& add_recent(CUfunction handle, std::uint64_t context);
+    void clear_recent();
     InContext& bind(CUfunction handle, Kernel& kernel, std::uint64_t context);
 
     Process& process_;
@@ -74,8 +75,10 @@ private:
     std::uint64_t context_ = unknown_context;
     std::uint64_t code_changes_ = 0;
     std::unordered_map<CUfunction, Kernel> kernels_;
-    /// Some of `kernels_`, each in the place that its handle and context hash to.
-    std::array<Recent, 64> recent_{};
+    std::size_t recent_count_ = 0;
+    /// Some of `kernels_`, each at or after the place that its handle and context hash to. At most
+    /// half of the places are taken.
+    std::array<Recent, 1 << place_bits> recent_{};
     ParameterBuffer buffer_;
 };
 

@@ -67,6 +67,8 @@ public:
                                                                  : "privateSetCurrent")(place);
         } else if (word == "reset") {
             std::thread(look_up<CUresult (*)(CUdevice)>("cuDevicePrimaryCtxReset"), 0).join();
+        } else if (word == "crowd") {
+            launch_many_kernels();
         } else if (word == "thread") {
             std::thread([&] { launch(); }).join();
         } else if (word == "fork") {
@@ -122,6 +124,16 @@ private:
         if (const CUresult result = launch_somehow(); result != CUDA_SUCCESS) {
             std::cout << "error " << result << '\n';
         }
+    }
+
+    void launch_many_kernels() {
+        auto* const before = function_;
+        for (int number = 0; number < 1000; ++number) {
+            call(driver().cuModuleGetFunction, &function_, module_,
+                 ("other" + std::to_string(number)).c_str());
+            launch();
+        }
+        function_ = before;
     }
 
     void launch_in_child() {
