@@ -41,9 +41,6 @@ BoundVariant::BoundVariant(Process& process, ParameterBuffer& buffer, const Subs
 void BoundVariant::give_up(std::string reason) {
     failure_ = std::move(reason);
     shape_.reset();
-    for (Route& route : routes_) {
-        route.is_open = false;
-    }
 }
 
 void BoundVariant::load() {
@@ -104,7 +101,6 @@ std::string_view BoundVariant::plan(Route& route) {
 void BoundVariant::check(Route& route) {
     try {
         route.refusal = plan(route);
-        route.is_open = route.refusal.empty();
     } catch (const std::runtime_error& error) {
         give_up(std::string("the variant did not load: ") + error.what());
     }
@@ -123,11 +119,14 @@ std::string_view BoundVariant::take_shape(const wire::Shape& shape) {
         return "the grid, block or shared memory is none for which the variant was tuned";
     }
     Route& route = known != routes_.end() ? *known : replace_routes(shape);
-    if (!route.is_open && failure_.empty() && route.refusal.empty()) {
+    if (failure_.empty() && !route.refusal) {
         check(route);
     }
-    if (!route.is_open) {
-        return failure_.empty() ? route.refusal : failure_;
+    if (!failure_.empty()) {
+        return failure_;
+    }
+    if (!route.refusal->empty()) {
+        return *route.refusal;
     }
     shape_ = shape;
     geometry_ = route.grids.geometry_at(shape.grid);

@@ -44,10 +44,9 @@ private:
     /// How the variant makes the launches of one range.
     struct Route {
         LaunchRange range;
-        bool is_open = false;  ///< If not, and there is no refusal, it has not been checked.
         ptx::Extent block{};
         ptx::GridMapping grids;
-        std::string_view refusal;
+        std::optional<std::string_view> refusal;  ///< Unset until checked; empty if there is none.
     };
 
     /// Returns a refusal, or else makes this the `shape_`.
