@@ -23,9 +23,12 @@ std::string packed_in(void** extra) {
 
 TEST(ParameterBuffer, PutsParametersOfAnySizeInTheirPlaces) {
     std::mt19937 random(1);
-    const std::array<std::size_t, 10> sizes{1, 2, 3, 4, 8, 12, 16, 18, 20, 300};
     const ptx::Geometry geometry{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 11, 12}};
     for (int trial = 0; trial < 200; ++trial) {
+        // Either a few parameters that may be large, or many.
+        const bool are_few = trial % 2 == 0;
+        const std::array<std::size_t, 10> sizes{1,  2,  3,  4,  8,
+                                                12, 16, 18, 20, are_few ? 4000U : 300U};
         std::string expected;
         std::vector<ParameterPlace> layout;
         const auto append = [&](const std::string& value) {
@@ -33,7 +36,7 @@ TEST(ParameterBuffer, PutsParametersOfAnySizeInTheirPlaces) {
             layout.push_back({expected.size(), value.size()});
             expected += value;
         };
-        std::vector<std::string> values(random() % (trial % 2 == 0 ? 8 : 100));
+        std::vector<std::string> values(random() % (are_few ? 8 : 100));
         std::vector<const void*> original;
         for (std::string& value : values) {
             value.resize(sizes[random() % sizes.size()]);
