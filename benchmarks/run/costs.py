@@ -21,11 +21,12 @@ KINDS = [
     "replaced, with one of the four just allocated",
     "replaced, with another grid than the last",
     "replaced, through cuLaunchKernelEx",
-    "replaced, of a CUfunction",
+    "replaced, of a kernel that is seldom launched",
     "of a kernel that has no variant",
     "of an untuned shape",
     "whose pointers overlap",
 ]
+HANDLES = ["CUkernel", "CUfunction"]
 FIGURES = [
     "`true`, ms",
     "first launch, ms",
@@ -33,28 +34,41 @@ FIGURES = [
     *(f"{place} launch, {kind}, ns" for place in ("alternating", "repeated") for kind in KINDS),
 ]
 # The share of each kernel's launches that `run` must replace, for the figures to be what they say.
-REPLACED_SHARES = {"narrow": 4 / 5, "summing": 2 / 3}
+REPLACED_SHARES = {"narrow": 3 / 4, "seldom": 1, "summing": 2 / 3}
 
 
 def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def measure(prefix: list[str | Path], program: Path) -> list[float]:
+def measure(prefix: list[str | Path], program: Path, handle: str) -> list[float]:
     start = time.perf_counter()
     output_of(*prefix, "true")
     start_ms = 1000 * (time.perf_counter() - start)
-    return [start_ms, *map(float, output_of(*prefix, program, "untuned").split())]
+    return [start_ms, *map(float, output_of(*prefix, program, handle).split())]
 
 
-def optimize(warpfit: Path, program: Path, kernel: str) -> None:
-    """Ends the benchmark unless the kernel's variant serves just the launches that it should."""
-    report = output_of(warpfit, "optimize", "--kernel", kernel, "--time", "3", "--", program)
-    command: list[str | Path] = [warpfit, "run", "--report", "--", program, "untuned"]
+def check_shares(warpfit: Path, program: Path, handle: str) -> None:
+    """Ends the benchmark unless the variants serve just the launches that they should."""
+    command: list[str | Path] = [warpfit, "run", "--report", "--", program, handle]
     tally = subprocess.run(command, check=True, capture_output=True, text=True).stderr
-    counts = re.search(rf"{kernel}.*: (\d+) of (\d+) launches replaced", tally)
-    if not counts or abs(int(counts[1]) / int(counts[2]) - REPLACED_SHARES[kernel]) > 0.01:
-        sys.exit(f"Other launches are replaced than were meant to be:\n{report}{tally}")
+    for kernel, share in REPLACED_SHARES.items():
+        counts = re.search(rf"{kernel}.*: (\d+) of (\d+) launches replaced", tally)
+        if not counts or abs(int(counts[1]) / int(counts[2]) - share) > 0.01:
+            sys.exit(f"Other launches are replaced than were meant to be:\n{tally}")
+
+
+def print_costs(warpfit: Path, program: Path, handle: str, pair_count: int) -> None:
+    pairs = [
+        (measure([], program, handle), measure([warpfit, "run", "--"], program, handle))
+        for _ in range(pair_count)
+    ]
+    print(f"| With a {handle} | As it is | Added by run: median | Least | Most |")
+    for index, name in enumerate(FIGURES):
+        added = [under[index] - plain[index] for plain, under in pairs]
+        usual = statistics.median(plain[index] for plain, _ in pairs)
+        cells = (usual, statistics.median(added), min(added), max(added))
+        print(f"| {name} | {' | '.join(f'{cell:.1f}' for cell in cells)} |")
 
 
 def main() -> None:
@@ -63,17 +77,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CACHE_HOME=home, XDG_DATA_HOME=home)
         for kernel in REPLACED_SHARES:
-            optimize(warpfit, program, kernel)
-        pairs = [
-            (measure([], program), measure([warpfit, "run", "--"], program))
-            for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 15)
-        ]
-    print("| | As it is | Added by run: median | Least | Most |")
-    for index, name in enumerate(FIGURES):
-        added = [under[index] - plain[index] for plain, under in pairs]
-        usual = statistics.median(plain[index] for plain, _ in pairs)
-        cells = (usual, statistics.median(added), min(added), max(added))
-        print(f"| {name} | {' | '.join(f'{cell:.1f}' for cell in cells)} |")
+            output_of(warpfit, "optimize", "--kernel", kernel, "--time", "3", "--", program)
+        for handle in HANDLES:
+            check_shares(warpfit, program, handle)
+            print_costs(warpfit, program, handle, int(sys.argv[2]) if len(sys.argv) > 2 else 15)
 
 
 if __name__ == "__main__":

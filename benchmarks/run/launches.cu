@@ -2,7 +2,8 @@
 // straight to the driver. Then come two lines of what a launch takes beyond that when it is made as
 // programs make it: after another kernel's, and repeating the last. Each line has a figure for each
 // kind of launch in main(). costs.py runs it, and names the kinds.
-// Usage: run_launches [untuned]. With the argument, two kinds are ones that no variant may serve.
+// Usage: run_launches [CUkernel | CUfunction]. The argument says how the launches name their
+// kernels, and makes two kinds into ones that no variant may serve. Leave it out for `optimize`.
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -10,6 +11,7 @@
 #include <functional>
 #include <numeric>
 #include <random>
+#include <string_view>
 #include <vector>
 
 #include "launch_calls.hpp"
@@ -19,6 +21,13 @@ constexpr int n = 1 << 17;
 __global__ void narrow(float* y, const float* x, float factor) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
     y[i] += factor * x[i];
+}
+
+/// Only one kind of launch is of this kernel, so its variant's data has left the processor's
+/// caches.
+__global__ void seldom(float* y, const float* x, float factor) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    y[i] -= factor * x[i];
 }
 
 /// It sums in memory, so its best variant needs `y` to be apart from the other three arrays.
@@ -57,11 +66,17 @@ enum Place { alternating, repeated, places };
 /// The times of one kind of launch, in each round.
 using Times = std::array<std::array<std::array<double, rounds>, places>, ways>;
 
+/// For `<<<>>>`, the runtime passes a CUkernel. Programs that load modules have a CUfunction.
 template <class Source>
-CUfunction kernel_of(Source* source) {
+CUfunction handle_of(Source* source, bool as_function) {
+    if (as_function) {
+        CUfunction function = nullptr;
+        cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(source));
+        return function;
+    }
     cudaKernel_t kernel = nullptr;
     cudaGetKernel(&kernel, source);
-    return reinterpret_cast<CUfunction>(kernel);  // This is what the runtime passes for `<<<>>>`.
+    return reinterpret_cast<CUfunction>(kernel);
 }
 
 template <class... Arguments>
@@ -116,8 +131,9 @@ void print_added(const std::vector<Times>& times, Place place) {
     std::printf("\n");
 }
 
-int main(int argc, char**) {
+int main(int argc, char** argv) {
     const bool is_untuned = argc > 1;
+    const bool as_function = is_untuned && std::string_view(argv[1]) == "CUfunction";
     const int threads = is_untuned ? 16 : 8;
     float *x = nullptr, *y = nullptr, *a = nullptr, *b = nullptr, *temporary = nullptr;
     const std::vector<float> ones(n, 1);
@@ -132,11 +148,10 @@ int main(int argc, char**) {
     float factor = 2;
     const double first_ns = nanoseconds_of([&] { narrow<<<n / 8, 8>>>(y, x, factor); });
 
-    const CUfunction narrow_kernel = kernel_of(narrow);
-    const CUfunction summing_kernel = kernel_of(summing);
-    const CUfunction single_kernel = kernel_of(single);
-    CUfunction narrow_function = nullptr;
-    cudaGetFuncBySymbol(&narrow_function, reinterpret_cast<const void*>(narrow));
+    const CUfunction narrow_kernel = handle_of(narrow, as_function);
+    const CUfunction summing_kernel = handle_of(summing, as_function);
+    const CUfunction single_kernel = handle_of(single, as_function);
+    const CUfunction seldom_kernel = handle_of(seldom, as_function);
     const CUlaunchConfig config{n / 8, 1, 1, 8, 1, 1};
     void* parameters[] = {&y, &x, &factor};
     int turn = 0;
@@ -148,9 +163,11 @@ int main(int argc, char**) {
         {[&](auto& calls) { launch(calls, narrow_kernel, n / 8, 8, y, x, factor); }},
         {[&](auto& calls) { launch_summing(calls, x); }},
         {[&](auto& calls) { launch_summing(calls, temporary); }, allocate_anew},
-        {[&](auto& calls) { launch(calls, narrow_kernel, n / 8 - ++turn % 2, 8, y, x, factor); }},
+        {[&](auto& calls) {
+            launch(calls, narrow_kernel, n / 8 - 1 - ++turn % 2, 8, y, x, factor);
+        }},
         {[&](auto& calls) { calls.extended(&config, narrow_kernel, parameters, nullptr); }},
-        {[&](auto& calls) { launch(calls, narrow_function, n / 8, 8, y, x, factor); }},
+        {[&](auto& calls) { launch(calls, seldom_kernel, n / 8, 8, y, x, factor); }},
         {[&](auto& calls) { launch(calls, single_kernel, 1, 1, y, x, factor); }},
         {[&](auto& calls) { launch(calls, narrow_kernel, n / threads, threads, y, x, factor); }},
         {[&](auto& calls) { launch_summing(calls, is_untuned ? y : x); }},
