@@ -26,8 +26,11 @@ target_link_options(warpfit_inject PRIVATE -static-libstdc++ -static-libgcc
 # Each task names its callbacks alike.
 set_target_properties(warpfit_inject PROPERTIES UNITY_BUILD OFF)
 
-add_library(warpfit_audit MODULE audit/audit.cpp)
-target_include_directories(warpfit_audit PRIVATE .)
+add_library(warpfit_audit MODULE audit/audit.cpp audit/handlers.cpp run/launch_calls.cpp)
+# It uses only the inline parts of the headers that it shares with libwarpfit_run.so.
+target_include_directories(warpfit_audit PRIVATE .
+  $<TARGET_PROPERTY:warpfit_substitute,INTERFACE_INCLUDE_DIRECTORIES>)
+target_include_directories(warpfit_audit SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_options(warpfit_audit PRIVATE -fno-exceptions)
 target_link_libraries(warpfit_audit PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(warpfit_audit PRIVATE -static-libstdc++ -static-libgcc

@@ -6,6 +6,8 @@
 #include <span>
 #include <string>
 
+#include "replay/replay.hpp"
+
 namespace warpfit::inject {
 namespace {
 

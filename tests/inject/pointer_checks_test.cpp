@@ -7,6 +7,7 @@
 #include <random>
 
 #include "ptx_launch/launch_arguments.hpp"
+#include "run/allocations.hpp"
 
 namespace warpfit::inject {
 namespace {

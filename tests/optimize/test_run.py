@@ -41,7 +41,7 @@ class Outcome:
 def run(warpfit, steps, *options, quirk="", command=PROGRAM):
     warpfit.env["STAND_IN_QUIRK"] = quirk
     done = warpfit.run("run", "--report", *options, "--", *command, input=steps)
-    # Without a report, launches take a shorter way through the library.
+    # Without a report, the stubs themselves repeat the launches that they have seen.
     assert warpfit.run("run", *options, "--", *command, input=steps).stdout == done.stdout
     *lines, time = done.stdout.splitlines()
     return Outcome(lines, round(float(time.split()[1])), done.stderr)
@@ -105,15 +105,19 @@ def test_a_fixed_scalar_must_be_equal(warpfit):
     assert (outcome.lines, outcome.time_us) == (["result 8"], 600)
 
 
-def test_pointers_must_be_apart(warpfit):
+def require_apart_pointers(warpfit):
     pointers = [
         {"slot": {"parameter": index, "offset": 0, "bytes": 8}, "variable": None}
         | {"may_be_number": False}
         for index in (0, 1)
     ]
     change_winner(warpfit, lambda winner: winner["rule"].update(pointers=pointers, apart=[[0, 1]]))
-    outcome = run(warpfit, "2 alias 2")
-    assert outcome.time_us == 500 and "scale: 1 of 2" in outcome.report
+
+
+def test_pointers_must_be_apart(warpfit):
+    require_apart_pointers(warpfit)
+    outcome = run(warpfit, "2 2 alias 2 2")
+    assert outcome.time_us == 1000 and "scale: 2 of 4" in outcome.report
 
 
 @pytest.mark.parametrize(
@@ -159,9 +163,20 @@ def test_no_variant_outlives_a_context_that_another_thread_has_reset(warpfit):
     assert (outcome.lines, outcome.time_us) == (["result 9"], 400)
 
 
-def test_a_context_that_is_set_unseen_costs_at_most_one_launch_its_variant(warpfit):
+def test_a_context_that_is_set_unseen_gets_its_own_variant(warpfit):
     outcome = run(warpfit, "library 2 private_context 1 2 2 2")
-    assert outcome.lines == ["result 9"] and outcome.time_us <= 400 + 3 * 100
+    assert (outcome.lines, outcome.time_us) == (["result 9"], 400)
+
+
+@pytest.mark.parametrize("way", ["", "extended", "library"])
+def test_launches_that_were_seen_before_do_not_ask_for_the_context(warpfit, way):
+    require_apart_pointers(warpfit)
+    launches = "n 32768 2 n 16384 2 n 65536 2"
+    steps = f"{way} {launches} queries {launches} alias n 32768 2 queries 2 2 queries"
+    lines = warpfit.run("run", "--", *PROGRAM, input=steps).stdout.splitlines()
+    first, after_new_pointers, last = (int(line.split()[-1]) for line in lines[:3])
+    assert (after_new_pointers - first, last - first) == (1, 1)
+    assert lines[-1] == f"time_us {4 * 100 + 5 * 400}"
 
 
 def test_a_kernel_keeps_its_variant_among_a_thousand_others(warpfit):
@@ -259,7 +274,7 @@ def test_the_first_formats_still_serve(warpfit, tmp_path):
 
 @pytest.mark.parametrize(
     ("library", "shown"),
-    [("run", {"warpfit_attach"}), ("audit", {"la_version", "la_objopen", "la_symbind64"})],
+    [("run", {"warpfit_attach_v2"}), ("audit", {"la_version", "la_objopen", "la_symbind64"})],
 )
 def test_the_libraries_are_sealed(library, shown):
     path = BUILD / f"lib/libwarpfit_{library}.so"

@@ -1,22 +1,20 @@
 // An auditing library for the dynamic linker (see rtld-audit(7)), which LD_AUDIT brings into every
 // process under `warpfit run`. Wherever a process looks up one of a few functions of NVIDIA's
 // driver, it gets a stub instead. This library lives in a namespace with a second C library, so it
-// does nothing else: the first call of a stub loads libwarpfit_run.so beside the program, and all
-// the work is there. A process that never calls the driver never loads it.
-#include <dlfcn.h>
+// allocates nothing and only repeats launches that libwarpfit_run.so has prepared. The first stub
+// that needs that library loads it beside the program, and a process that never calls the driver
+// never loads it.
 #include <link.h>
 
 #include <algorithm>
 #include <atomic>
-#include <climits>
-#include <cstdio>
-#include <cstdlib>
 #include <optional>
 #include <string_view>
 #include <utility>
 
+#include "audit/handlers.hpp"
+#include "audit/launch_stubs.hpp"
 #include "hooks/call_names.hpp"
-#include "run/driver_call.hpp"
 #include "run/settings.hpp"
 
 namespace warpfit::inject {
@@ -24,8 +22,6 @@ namespace {
 
 constexpr std::pair<std::string_view, CallKind> hooked_calls[] = {
     {"cuGetProcAddress", CallKind::get_address},
-    {"cuLaunchKernel", CallKind::launch},
-    {"cuLaunchKernelEx", CallKind::launch_extended},
     {"cuModuleLoadData", CallKind::load_module},
     {"cuModuleLoadDataEx", CallKind::load_module},
     {"cuModuleLoadFatBinary", CallKind::load_module},
@@ -64,8 +60,6 @@ constexpr std::pair<std::string_view, CallKind> hooked_calls[] = {
     {"cuGraphInstantiateWithParams", CallKind::instantiate_graph}};
 
 std::optional<CallKind> kind_of(std::string_view name) {
-    // An exported name may go on with a version, and with `_ptsz` for per-thread streams.
-    name.remove_suffix(name.size() - std::min(name.find('_'), name.size()));
     for (const auto& [hooked, kind] : hooked_calls) {
         if (name == hooked) {
             return kind;
@@ -75,30 +69,7 @@ std::optional<CallKind> kind_of(std::string_view name) {
                                                            : std::nullopt;
 }
 
-constinit Bypass bypass;
-/// Null until libwarpfit_run.so has been loaded.
-constinit std::atomic<decltype(Handlers::any)> any_handler = nullptr;
-constinit std::atomic<DriverFunction> launch_handler = nullptr;
-constinit std::atomic<ExtendedLaunchFunction> extended_launch_handler = nullptr;
-
-[[gnu::cold, gnu::noinline]] Handlers load_handlers() {
-    Dl_info self{};
-    dladdr(reinterpret_cast<void*>(load_handlers), &self);
-    const auto folder_length = static_cast<int>(std::string_view(self.dli_fname).rfind('/') + 1);
-    char path[PATH_MAX];
-    std::snprintf(path, sizeof path, "%.*slibwarpfit_run.so", folder_length, self.dli_fname);
-    if (void* library = dlmopen(LM_ID_BASE, path, RTLD_NOW)) {
-        if (void* attach = dlsym(library, "warpfit_attach")) {
-            return reinterpret_cast<decltype(&warpfit_attach)>(attach)(bypass);
-        }
-    }
-    if (is_set(report_variable)) {
-        dprintf(2, "warpfit: no launch is replaced: %s\n", dlerror());
-    }
-    return {.any = [](const DriverCall& call) { return call.forward(); }};
-}
-
-Word hook(const char* name, Word function);
+Word hook(const char* full_name, Word function);
 
 [[gnu::cold, gnu::noinline]] int get_address(const DriverCall& call) {
     const int result = call.forward();
@@ -112,25 +83,19 @@ Word hook(const char* name, Word function);
     if (call.kind == CallKind::get_address) {
         return get_address(call);
     }
-    if (any_handler == nullptr) [[unlikely]] {
-        const Handlers loaded = load_handlers();
-        any_handler = loaded.any;
-        launch_handler = loaded.launch;
-        extended_launch_handler = loaded.launch_extended;
+    if (call.kind != CallKind::switch_context) {
+        return any_handler.load()(call, this_thread);
     }
-    return any_handler.load()(call);
+    if (this_thread.recent != nullptr) {
+        this_thread.recent->forget_context();
+    }
+    return call.forward();
 }
 
-/// A stub's target is a function's address, with the CallKind in its unused top byte.
+/// A stub's target is a function's address, with any CallKind in its unused top byte.
 constexpr int kind_shift = 56;
 
 Word address_in(Word target) { return target & ((Word{1} << kind_shift) - 1); }
-
-template <class... Words>
-int handle(Word target, Words... words) {
-    return handle(
-        {static_cast<CallKind>(target >> kind_shift), function_at(address_in(target)), {words...}});
-}
 
 /// The driver has several versions of each call, and each needs a stub of its own. This returns the
 /// one for a target, or the target's own function if all are taken.
@@ -155,47 +120,25 @@ struct AnyStubs {
 
     template <std::size_t Index, class... Words>
     static int stub(Words... words) {
-        return handle(targets[Index], words...);
-    }
-};
-
-/// `Call` has just a launch call's own arguments, of which `extra` is the last. Jumping to the
-/// driver or the handler may write all arguments back, and a caller has left room for no others.
-template <class Call, std::size_t KernelPlace, std::atomic<Call>& Handler>
-struct LaunchStubs {
-    using Function = Call;
-    static inline constinit std::array<std::atomic<Word>, 16> targets{};
-
-    template <std::size_t Index, class... Words>
-    [[gnu::flatten]] static int stub(Words... words) {
         const Word target = targets[Index];
-        const Word address = address_in(target);
-        std::array given{words...};
-        if (bypass.holds(given[KernelPlace])) [[unlikely]] {
-            return function_at<Call>(address)(words...);
-        }
-        if (const Call handler = Handler; handler != nullptr && given.back() == 0) [[likely]] {
-            given.back() = address;
-            return std::apply(handler, given);
-        }
-        return handle(target, words...);
+        return handle({static_cast<CallKind>(target >> kind_shift),
+                       function_at(address_in(target)),
+                       {words...}});
     }
 };
 
-Word hook(const char* name, Word function) {
+Word hook(const char* full_name, Word function) {
+    // An exported name may go on with a version, and with `_ptsz` for per-thread streams.
+    std::string_view name = full_name;
+    name.remove_suffix(name.size() - std::min(name.find('_'), name.size()));
+    if (name == "cuLaunchKernel") {
+        return claim<LaunchStubs>(function);
+    }
+    if (name == "cuLaunchKernelEx") {
+        return claim<ExtendedLaunchStubs>(function);
+    }
     const std::optional<CallKind> kind = kind_of(name);
-    if (!kind) {
-        return function;
-    }
-    const Word target = function | static_cast<Word>(*kind) << kind_shift;
-    switch (*kind) {
-        case CallKind::launch:
-            return claim<LaunchStubs<DriverFunction, 0, launch_handler>>(target);
-        case CallKind::launch_extended:
-            return claim<LaunchStubs<ExtendedLaunchFunction, 1, extended_launch_handler>>(target);
-        default:
-            return claim<AnyStubs>(target);
-    }
+    return kind ? claim<AnyStubs>(function | static_cast<Word>(*kind) << kind_shift) : function;
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ public:
     wire::Allocation holding(std::uint64_t address);
     /// A hash of all that holding() answers. It comes back when a program frees a buffer and is
     /// given the same one again, as programs that allocate inside their loops are.
-    std::uint64_t fingerprint() const { return fingerprint_; }
+    const std::atomic<std::uint64_t>& fingerprint() const { return fingerprint_; }
     /// Other threads cannot add or remove while the result lives.
     [[nodiscard]] auto freeze() { return std::scoped_lock(mutex_); }
 

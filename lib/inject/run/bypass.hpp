@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cuda.h>
+
 #include <array>
 #include <atomic>
 #include <cstdint>
+
+#include "run/place_hash.hpp"
 
 namespace warpfit::inject {
 
@@ -10,13 +14,13 @@ namespace warpfit::inject {
 /// then hands their launches straight to the driver. One that is stale can only cost a gain.
 class Bypass {
 public:
-    bool holds(std::uint64_t handle) const {
+    bool holds(CUfunction handle) const {
         return handles_[place_of(handle)].load(relaxed) == handle;
     }
-    void add(std::uint64_t handle) { handles_[place_of(handle)].store(handle, relaxed); }
+    void add(CUfunction handle) { handles_[place_of(handle)].store(handle, relaxed); }
     void clear() {
-        for (std::atomic<std::uint64_t>& handle : handles_) {
-            handle.store(0, relaxed);
+        for (std::atomic<CUfunction>& handle : handles_) {
+            handle.store(nullptr, relaxed);
         }
     }
 
@@ -24,11 +28,11 @@ private:
     static constexpr auto relaxed = std::memory_order_relaxed;
     static constexpr int place_bits = 10;
 
-    static std::uint64_t place_of(std::uint64_t handle) {
-        return handle * 0x9e3779b97f4a7c15 >> (64 - place_bits);
+    static std::uint32_t place_of(CUfunction handle) {
+        return hashed_place<place_bits>(reinterpret_cast<std::uintptr_t>(handle));
     }
 
-    std::array<std::atomic<std::uint64_t>, 1 << place_bits> handles_{};
+    std::array<std::atomic<CUfunction>, 1 << place_bits> handles_{};
 };
 
 }  // namespace warpfit::inject

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <cuda.h>
+
 #include <array>
 #include <cstdint>
 #include <tuple>
 #include <type_traits>
-
-#include "run/bypass.hpp"
 
 /// How libwarpfit_audit.so hands a program's calls of the driver to libwarpfit_run.so.
 namespace warpfit::inject {
@@ -13,8 +13,6 @@ namespace warpfit::inject {
 /// The calls of one kind begin with the same arguments, in all versions of the driver.
 enum class CallKind : std::uint8_t {
     get_address,       ///< A name, and where its function goes.
-    launch,            ///< As cuLaunchKernel.
-    launch_extended,   ///< As cuLaunchKernelEx.
     load_module,       ///< Where the handle goes, and the code.
     load_module_file,  ///< Where the handle goes, and a file's name.
     load_library,
@@ -38,7 +36,6 @@ enum class CallKind : std::uint8_t {
 /// past a call's last argument, and the upper half of a 32-bit one, hold anything.
 using Word = std::uintptr_t;
 using DriverFunction = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
-using ExtendedLaunchFunction = int (*)(Word config, Word kernel, Word parameters, Word extra);
 
 template <class Function = DriverFunction>
 Function function_at(Word address) {
@@ -61,25 +58,38 @@ struct DriverCall {
         }
     }
 
-    bool is_launch() const { return kind == CallKind::launch || kind == CallKind::launch_extended; }
-
-    /// The handle of a launch's kernel.
-    Word launched() const { return kind == CallKind::launch ? words[0] : words[1]; }
-
     /// Makes the call as the program asked for it, and returns its CUresult.
     int forward() const { return std::apply(function, words); }
 };
 
-/// Each makes a call, or one that does the same, and returns its CUresult. The two for launches
-/// serve those that have no `extra`, and take the driver's function in that last argument's place.
-/// So a stub can jump to them, and leaves no frame to return through.
-struct Handlers {
-    int (*any)(const DriverCall& call) = nullptr;
-    DriverFunction launch = nullptr;
-    ExtendedLaunchFunction launch_extended = nullptr;
+/// A launch of a kernel, directly or as a node of a graph, as cuLaunchKernelEx takes it.
+struct KernelLaunch {
+    const CUlaunchConfig* config = nullptr;
+    CUfunction handle = nullptr;  ///< It may be a CUkernel.
+    void** parameters = nullptr;
+    void** extra = nullptr;  ///< A variant's parameters are here instead.
 };
 
-/// The one symbol of libwarpfit_run.so.
-extern "C" Handlers warpfit_attach(Bypass& bypass);
+/// A call of cuLaunchKernel or cuLaunchKernelEx.
+struct LaunchCall {
+    KernelLaunch launch;
+    Word function = 0;
+    bool is_extended = false;
+
+    /// Calls the same function with another launch, and returns its CUresult.
+    int make(const KernelLaunch& other) const {
+        const auto& [config, handle, parameters, extra] = other;
+        if (is_extended) {
+            return function_at<decltype(&cuLaunchKernelEx)>(function)(config, handle, parameters,
+                                                                      extra);
+        }
+        return function_at<decltype(&cuLaunchKernel)>(function)(
+            handle, config->gridDimX, config->gridDimY, config->gridDimZ, config->blockDimX,
+            config->blockDimY, config->blockDimZ, config->sharedMemBytes, config->hStream,
+            parameters, extra);
+    }
+
+    int forward() const { return make(launch); }
+};
 
 }  // namespace warpfit::inject

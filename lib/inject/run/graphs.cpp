@@ -34,16 +34,8 @@ std::string_view obstacle_of(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& gi
     return given.extra != nullptr ? packed_obstacle : "";
 }
 
-KernelLaunch launch_of(const CUDA_KERNEL_NODE_PARAMS& node) {
-    return {node.func != nullptr ? node.func : reinterpret_cast<CUfunction>(node.kern),
-            {{node.gridDimX, node.gridDimY, node.gridDimZ},
-             {node.blockDimX, node.blockDimY, node.blockDimZ},
-             node.sharedMemBytes},
-            node.kernelParams};
-}
-
 bool put_in_node(CUgraphExec executable, CUgraphNode node, const KernelLaunch& launch) {
-    const auto& [grid, block, shared_bytes] = launch.shape;
+    const auto [grid, block, shared_bytes] = shape_of(*launch.config);
     const CUDA_KERNEL_NODE_PARAMS changed{launch.handle,     grid[0],     grid[1],  grid[2],
                                           block[0],          block[1],    block[2], shared_bytes,
                                           launch.parameters, launch.extra};
@@ -64,10 +56,15 @@ void substitute_nodes(CUgraphExec executable, CUgraph graph, KnownKernels& kerne
     for (CUgraphNode node : kernel_nodes(graph)) {
         CUDA_KERNEL_NODE_PARAMS given{};
         call(driver().cuGraphKernelNodeGetParams, node, &given);
-        Choice choice = kernels.choose(launch_of(given),
-                                       obstacle.empty() ? obstacle_of(node, given) : obstacle);
-        if (choice.variant != nullptr &&
-            !put_in_node(executable, node, choice.variant->replacement())) {
+        const CUlaunchConfig config{given.gridDimX,      given.gridDimY,  given.gridDimZ,
+                                    given.blockDimX,     given.blockDimY, given.blockDimZ,
+                                    given.sharedMemBytes};
+        const KernelLaunch launch{
+            &config, given.func != nullptr ? given.func : reinterpret_cast<CUfunction>(given.kern),
+            given.kernelParams};
+        Choice choice =
+            kernels.choose(launch, obstacle.empty() ? obstacle_of(node, given) : obstacle);
+        if (choice.variant != nullptr && !put_in_node(executable, node, choice.replacement)) {
             choice = {choice.symbol, nullptr, "the driver would not change the graph's node"};
         }
         on_node(choice);

@@ -1,6 +1,5 @@
 #include "run/known_kernels.hpp"
 
-#include <algorithm>
 #include <ranges>
 
 #include "driver/runtime.hpp"
@@ -9,6 +8,8 @@ namespace warpfit::inject {
 namespace {
 
 constexpr std::string_view no_variant = "it has no variant";
+constexpr std::string_view untuned_shape =
+    "the grid, block or shared memory is none for which the variant was tuned";
 
 std::string symbol_of(CUfunction handle) {
     const char* name = "(unknown)";
@@ -37,15 +38,13 @@ DeviceClass current_device_class() {
 
 }  // namespace
 
-void KnownKernels::clear_recent() {
-    recent_.fill({});
-    recent_count_ = 0;
-}
+KnownKernels::KnownKernels(Process& process)
+    : process_(process), recent_(driver().cuCtxGetId.pointer, process.sees_all_calls) {}
 
 KnownKernels::Kernel& KnownKernels::look_up(CUfunction handle) {
-    if (const std::uint64_t changes = process_.code_changes; changes != code_changes_) {
-        code_changes_ = changes;
-        clear_recent();
+    if (const std::uint64_t changes = process_.shared.code_changes;
+        changes != recent_.code_changes()) {
+        recent_.clear(changes);
         kernels_.clear();
     }
     if (const auto known = kernels_.find(handle); known != kernels_.end()) {
@@ -58,103 +57,80 @@ KnownKernels::Kernel& KnownKernels::look_up(CUfunction handle) {
 
 KnownKernels::InContext& KnownKernels::bind(CUfunction handle, Kernel& kernel,
                                             std::uint64_t context) {
-    const std::string& symbol = kernel.symbol;
-    InContext bound{.context = context, .why_none = "it was tuned only on other kinds of GPU"};
+    const auto [place, is_new] = kernel.contexts.try_emplace(context);
+    InContext& bound = place->second;
+    if (!is_new) {
+        return bound;
+    }
+    bound.original = handle;
+    bound.why_none = "it was tuned only on other kinds of GPU";
+    const auto add = [&](const Substitute& substitute, const LaunchRange& range, int sm_count) {
+        Route* const last = bound.variants.empty() ? nullptr : &bound.variants.back().route();
+        BoundVariant& added = bound.variants.emplace_back(process_, substitute, range,
+                                                          bound.original, context, sm_count);
+        if (last != nullptr) {
+            last->next = &added.route();
+        }
+    };
     try {
         const DeviceClass device = current_device_class();
-        const std::shared_ptr<LoadedModule> module = process_.code.origin_of(handle, symbol);
-        const auto [first, last] = process_.substitutes.equal_range(symbol);
+        const std::shared_ptr<LoadedModule> module = process_.code.origin_of(handle, kernel.symbol);
+        const auto [first, last] = process_.substitutes.equal_range(kernel.symbol);
         for (const auto& [name, substitute] : std::ranges::subrange(first, last)) {
             if (substitute.device_key != device.key()) {
                 continue;
             }
-            bound.why_none = module ? "its code has changed since it was tuned"
-                                    : "warpfit did not see its code being loaded";
             if (module && module->has_original_of(substitute)) {
-                bound.variants.emplace_back(process_, buffer_, substitute, handle, context,
-                                            device.sm_count);
+                bound.original = function_of(handle);
+                bound.why_none = untuned_shape;
+                for (const LaunchRange& range :
+                     process_.ignores_ranges ? std::vector<LaunchRange>(1) : substitute.launches) {
+                    add(substitute, range, device.sm_count);
+                }
+            } else if (bound.variants.empty()) {
+                bound.why_none = module ? "its code has changed since it was tuned"
+                                        : "warpfit did not see its code being loaded";
             }
         }
     } catch (const std::runtime_error& error) {
         bound.why_none = error.what();
     }
-    return kernel.contexts.emplace_back(std::move(bound));
-}
-
-const KnownKernels::Recent& KnownKernels::add_recent(CUfunction handle, std::uint64_t context) {
-    Kernel& kernel = look_up(handle);
-    Recent added{handle, context, {}, &kernel, no_variant};
-    if (kernel.has_substitutes) {
-        const auto known = std::ranges::find(kernel.contexts, context, &InContext::context);
-        InContext& bound = known != kernel.contexts.end() ? *known : bind(handle, kernel, context);
-        added.variants = bound.variants;
-        added.why_none = bound.why_none;
-    }
-    if (recent_count_ == recent_.size() / 2) {
-        clear_recent();
-    }
-    ++recent_count_;
-    return place_of(handle, context) = added;
-}
-
-KnownKernels::Recent& KnownKernels::place_of(CUfunction handle, std::uint64_t context) {
-    const std::uint64_t key = reinterpret_cast<std::uintptr_t>(handle) + context;
-    for (std::uint64_t place = key * 0x9e3779b97f4a7c15 >> (64 - place_bits);; ++place) {
-        Recent& recent = recent_[place % recent_.size()];
-        if (recent.handle != handle || recent.context != context) [[unlikely]] {
-            if (recent.kernel != nullptr) {
-                continue;
-            }
-        }
-        return recent;
-    }
-}
-
-bool KnownKernels::is_usable(const Recent& recent) const {
-    if (recent.kernel == nullptr || process_.code_changes != code_changes_) [[unlikely]] {
-        return false;
-    }
-    return true;
-}
-
-const KnownKernels::Recent* KnownKernels::in_current_context(CUfunction handle) {
-    // Unlike a context's handle, its id is never used again.
-    unsigned long long context = 0;
-    if (context_id_(nullptr, &context) != CUDA_SUCCESS) [[unlikely]] {
-        return nullptr;
-    }
-    context_ = process_.sees_all_calls ? context : unknown_context;
-    const Recent& recent = place_of(handle, context);
-    return is_usable(recent) ? &recent : &add_recent(handle, context);
+    return bound;
 }
 
 Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacle) {
-    const auto kept = [&](std::string_view reason) -> Choice {
-        const Kernel& kernel = look_up(launch.handle);
-        return {kernel.symbol, nullptr, kernel.has_substitutes ? reason : no_variant,
-                !kernel.has_substitutes};
-    };
-    if (!obstacle.empty()) [[unlikely]] {
-        return kept(obstacle);
+    Kernel& kernel = look_up(launch.handle);
+    Choice choice{kernel.symbol, nullptr, no_variant, !kernel.has_substitutes};
+    const std::optional<std::uint64_t> context =
+        obstacle.empty() ? recent_.current_context() : std::nullopt;
+    if (!kernel.has_substitutes) {
+        if (context) {
+            recent_.add({launch.handle, *context, launch.handle});
+        }
+        return choice;
     }
-    const Recent* recent = &place_of(launch.handle, context_);
-    if (!is_usable(*recent)) [[unlikely]] {
-        if (recent = in_current_context(launch.handle); recent == nullptr) {
-            return kept("the thread has no context");
+    if (!context) {
+        choice.reason = obstacle.empty() ? "the thread has no context" : obstacle;
+        return choice;
+    }
+    InContext& bound = bind(launch.handle, kernel, *context);
+    recent_.add({launch.handle, *context, bound.original,
+                 bound.variants.empty() ? nullptr : &bound.variants.front().route()});
+    choice.reason = bound.why_none;
+    for (BoundVariant& variant : bound.variants) {
+        if (process_.ignores_ranges) {
+            variant.move_range_to(shape_of(*launch.config));
+        }
+        if (!variant.route().covers(*launch.config)) {
+            continue;
+        }
+        if (choice.reason = variant.refusal_of(launch); choice.reason.empty()) {
+            choice.variant = &variant;
+            choice.replacement = variant.route().replace(launch, recent_.buffer());
+            break;
         }
     }
-    const Kernel& kernel = *recent->kernel;
-    if (recent->variants.empty()) [[unlikely]] {
-        return {kernel.symbol, nullptr, recent->why_none, !kernel.has_substitutes};
-    }
-    Choice refusal{.symbol = kernel.symbol};
-    for (BoundVariant& variant : recent->variants) {
-        if (refusal.reason = variant.refusal_of(launch); refusal.reason.empty()) [[likely]] {
-            return {kernel.symbol, &variant};
-        }
-        refusal.original = variant.original();
-    }
-    return refusal;
+    return choice;
 }
 
 }  // namespace warpfit::inject

@@ -3,22 +3,9 @@
 #include <algorithm>
 #include <span>
 
+#include "ptx_launch/mismatch.hpp"
+
 namespace warpfit::inject {
-namespace {
-
-std::string_view obstacle_of(const CUlaunchConfig* config, void** extra) {
-    if (config == nullptr || (config->attrs == nullptr && config->numAttrs != 0)) {
-        return ptx::describe(ptx::Mismatch::invalid_launch);
-    }
-    if (extra != nullptr) {
-        return packed_obstacle;
-    }
-    return std::ranges::all_of(std::span(config->attrs, config->numAttrs), suits_variants)
-               ? ""
-               : attribute_obstacle;
-}
-
-}  // namespace
 
 bool suits_variants(const CUlaunchAttribute& attribute) {
     const CUlaunchAttributeValue& value = attribute.value;
@@ -42,38 +29,17 @@ bool suits_variants(const CUlaunchAttribute& attribute) {
     }
 }
 
-RequestedLaunch read_launch(const DriverCall& call) {
-    if (call.kind == CallKind::launch) [[likely]] {
-        const auto number = [&](std::size_t index) { return call.argument<unsigned>(index); };
-        return {{call.argument<CUfunction>(0),
-                 {{number(1), number(2), number(3)}, {number(4), number(5), number(6)}, number(7)},
-                 call.argument<void**>(9)},
-                call.argument<void**>(10) != nullptr ? packed_obstacle : ""};
+std::string_view obstacle_of(const KernelLaunch& launch) {
+    const CUlaunchConfig* const config = launch.config;
+    if (config == nullptr || (config->attrs == nullptr && config->numAttrs != 0)) {
+        return ptx::describe(ptx::Mismatch::invalid_launch);
     }
-    const auto* config = call.argument<const CUlaunchConfig*>(0);
-    auto* const handle = call.argument<CUfunction>(1);
-    if (void** const extra = call.argument<void**>(3);
-        config == nullptr || config->numAttrs != 0 || extra != nullptr) [[unlikely]] {
-        if (const std::string_view obstacle = obstacle_of(config, extra); !obstacle.empty()) {
-            return {{handle}, obstacle};
-        }
+    if (launch.extra != nullptr) {
+        return packed_obstacle;
     }
-    return {{handle, shape_of(*config), call.argument<void**>(2)}};
-}
-
-int launch_instead(const DriverCall& call, const KernelLaunch& launch) {
-    const auto& [grid, block, shared_bytes] = launch.shape;
-    const auto word = [](const auto* pointer) { return reinterpret_cast<Word>(pointer); };
-    if (call.kind == CallKind::launch) [[likely]] {
-        return call.function(word(launch.handle), grid[0], grid[1], grid[2], block[0], block[1],
-                             block[2], shared_bytes, call.words[8], word(launch.parameters),
-                             word(launch.extra));
-    }
-    const auto& given = *call.argument<const CUlaunchConfig*>(0);
-    const CUlaunchConfig config{grid[0],  grid[1],      grid[2],       block[0],    block[1],
-                                block[2], shared_bytes, given.hStream, given.attrs, given.numAttrs};
-    return call.function(word(&config), word(launch.handle), word(launch.parameters),
-                         word(launch.extra), 0, 0, 0, 0, 0, 0, 0);
+    return std::ranges::all_of(std::span(config->attrs, config->numAttrs), suits_variants)
+               ? ""
+               : attribute_obstacle;
 }
 
 }  // namespace warpfit::inject

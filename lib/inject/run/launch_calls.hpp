@@ -2,22 +2,21 @@
 
 #include <string_view>
 
-#include "run/bound_variant.hpp"
 #include "run/driver_call.hpp"
 
-/// The calls of the kinds `launch` and `launch_extended`.
 namespace warpfit::inject {
 
-struct RequestedLaunch {
-    KernelLaunch launch;
-    std::string_view obstacle;  ///< Why no variant could make it; empty if one may.
-};
+/// Why no variant could make the launch; empty if one may.
+[[gnu::noinline]] std::string_view obstacle_of(const KernelLaunch& launch);
 
-RequestedLaunch read_launch(const DriverCall& call);
-
-/// Makes the call with another kernel, shape and parameters, and with its own stream and
-/// attributes.
-int launch_instead(const DriverCall& call, const KernelLaunch& launch);
+/// The same question, without a call for a launch that has neither attributes nor `extra`.
+inline bool has_obstacle(const KernelLaunch& launch) {
+    if (launch.config == nullptr || launch.config->numAttrs != 0 || launch.extra != nullptr)
+        [[unlikely]] {
+        return !obstacle_of(launch).empty();
+    }
+    return false;
+}
 
 /// Whether an attribute of a launch or of a graph's node means the same for a variant.
 bool suits_variants(const CUlaunchAttribute& attribute);

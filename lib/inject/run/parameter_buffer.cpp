@@ -3,6 +3,8 @@
 #include <span>
 #include <stdexcept>
 
+#include "replay/replay.hpp"
+
 namespace warpfit::inject {
 
 ParameterPacking::ParameterPacking(const std::vector<ParameterPlace>& layout,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuda.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -7,11 +9,11 @@
 #include <span>
 #include <vector>
 
-#include "driver/cuda/library.hpp"
 #include "ptx_launch/grid_mapping.hpp"
-#include "replay/replay.hpp"
 
 namespace warpfit::inject {
+
+struct ParameterPlace;
 
 /// A variant's parameters as one buffer, which the driver takes sooner than a list of them. It
 /// holds the original's, then the Geometry, and then any addresses of variables. All of a

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
-#include <cstring>
 #include <vector>
 
-#include "ptx_launch/launch_rule.hpp"
-#include "run/allocations.hpp"
+#include "ptx_launch/launch_arguments.hpp"
 
 namespace warpfit::inject {
+
+class Allocations;
 
 /// Remembers the outcomes of ptx::check_allocations() for one thread's launches of one variant. An
 /// outcome holds whenever the program has the same allocations, and each pointer is in the same
@@ -17,21 +18,22 @@ class PointerChecks {
 public:
     PointerChecks(const ptx::LaunchRule& rule, Allocations& allocations);
 
-    ptx::Mismatch check(const ptx::LoadedVariant& loaded, const void* const* parameters) {
+    ptx::Mismatch check(const ptx::LoadedVariant& loaded, const void* const* parameters);
+
+    /// The remembered outcome, or `not_loaded` if none holds.
+    ptx::Mismatch recall(const void* const* parameters) {
         if (!has_pointers_) {
             return ptx::Mismatch::none;
         }
-        const std::uint64_t fingerprint = allocations_.fingerprint();
+        const std::uint64_t fingerprint = fingerprint_;
         std::uint64_t hash = fingerprint;
         for (Argument& argument : arguments_) {
-            std::memcpy(&argument.value,
-                        static_cast<const char*>(parameters[argument.parameter]) + argument.offset,
-                        sizeof argument.value);
+            argument.value = ptx::bits_at({argument.parameter, argument.offset, 8}, parameters);
             hash = (hash + argument.value) * 0x9e3779b97f4a7c15;
         }
         std::uint8_t& guess = guesses_[hash >> 56];
-        if (!covers(guess, fingerprint)) [[unlikely]] {
-            guess = find_case(loaded, parameters);
+        if (!covers(guess, fingerprint) && !find_case(guess, fingerprint)) [[unlikely]] {
+            return ptx::Mismatch::not_loaded;
         }
         return cases_[guess].outcome;
     }
@@ -54,7 +56,6 @@ private:
     struct Case {
         std::uint64_t fingerprint = 0;  ///< Of the allocations.
         ptx::Mismatch outcome = ptx::Mismatch::none;
-        std::uint32_t first_span = 0;  ///< In `spans_`. It has one for each argument.
     };
 
     bool covers(std::size_t index, std::uint64_t fingerprint) const {
@@ -62,7 +63,7 @@ private:
             return false;
         }
         bool inside = true;
-        for (const Span* span = spans_.data() + cases_[index].first_span;
+        for (const Span* span = spans_.data() + index * arguments_.size();
              const Argument& argument : arguments_) {
             inside &= argument.value - span->first < span->count;
             ++span;
@@ -70,19 +71,26 @@ private:
         return inside;
     }
 
-    [[gnu::noinline]] std::uint8_t find_case(const ptx::LoadedVariant& loaded,
-                                             const void* const* parameters);
-    [[gnu::cold, gnu::noinline]] void add_case(const ptx::LoadedVariant& loaded,
-                                               const void* const* parameters);
+    [[gnu::noinline]] bool find_case(std::uint8_t& found, std::uint64_t fingerprint) const {
+        for (std::size_t index = cases_.size(); index-- > 0;) {
+            if (covers(index, fingerprint)) {
+                found = static_cast<std::uint8_t>(index);
+                return true;
+            }
+        }
+        return false;
+    }
+
     Span span_around(const Argument& argument);
 
     bool has_pointers_;
-    Allocations& allocations_;
+    const std::atomic<std::uint64_t>& fingerprint_;  ///< That of `allocations_`.
     std::vector<Argument> arguments_;
     std::vector<Case> cases_;
-    std::vector<Span> spans_;
+    std::vector<Span> spans_;  ///< For each case, one for each argument.
     /// By a hash of the fingerprint and the arguments, the case that last covered them.
     std::array<std::uint8_t, 256> guesses_{};
+    Allocations& allocations_;
     const ptx::LaunchRule& rule_;
 };
 

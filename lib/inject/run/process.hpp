@@ -2,18 +2,19 @@
 
 #include <gnu/libc-version.h>
 
-#include <atomic>
 #include <cstring>
 #include <map>
 #include <string>
 
 #include "run/allocations.hpp"
 #include "run/loaded_code.hpp"
+#include "run/shared_state.hpp"
 
 namespace warpfit::inject {
 
 /// What all threads of a program under `warpfit run` share.
 struct Process {
+    SharedState& shared;
     /// By symbol, and then in the order in which they are tried.
     std::multimap<std::string, Substitute, std::less<>> substitutes;
     bool ignores_ranges = false;  ///< While `optimize` finds out what they should be.
@@ -22,10 +23,6 @@ struct Process {
 
     LoadedCode code;
     Allocations allocations;
-    /// Grows when a kernel's handle may have come to mean other code, or has other attributes, and
-    /// when a context may have ended.
-    std::atomic<std::uint64_t> code_changes = 0;
-    std::atomic<int> open_captures = 0;
 };
 
 }  // namespace warpfit::inject

@@ -24,8 +24,8 @@ bool ends_capture(int result) {
 
 }  // namespace
 
-Substituter::Substituter(std::vector<Substitute> substitutes, Bypass& bypass)
-    : bypass_(bypass), findings_folder_(environment_variable(findings_variable)) {
+Substituter::Substituter(std::vector<Substitute> substitutes, SharedState& shared)
+    : process_{shared}, findings_folder_(environment_variable(findings_variable)) {
     for (Substitute& substitute : substitutes) {
         std::string symbol = substitute.symbol;
         process_.substitutes.emplace(std::move(symbol), std::move(substitute));
@@ -37,67 +37,49 @@ Substituter::Substituter(std::vector<Substitute> substitutes, Bypass& bypass)
         verifier_.emplace();
         process_.ignores_ranges = !findings_folder_.empty();
     }
-    is_watched_ = tally_ || verifier_;
-}
-
-/// A variant's launch that fails has done nothing, and the program must get the original's own
-/// error.
-void Substituter::launch_original(DriverCall call, BoundVariant& variant, int& result) {
-    const int refusal = std::exchange(result, call.forward());
-    if (result == CUDA_SUCCESS) {
-        variant.give_up("the driver refused the variant: " +
-                        cuda::explain(static_cast<CUresult>(refusal)));
-    }
 }
 
 /// Many programs set an attribute before every launch, and binding the variants anew takes long.
 void Substituter::note_attribute(const KernelAttribute& attribute, int value,
                                  KnownKernels& kernels) {
     if (kernels.has_substitutes(attribute.handle) && attributes_.change(attribute, value)) {
-        ++process_.code_changes;
+        ++process_.shared.code_changes;
     }
 }
 
 void Substituter::note_other_code() {
-    ++process_.code_changes;
-    bypass_.clear();
+    ++process_.shared.code_changes;
+    process_.shared.bypass.clear();
     attributes_.clear();
 }
 
-template <bool is_watched>
-void Substituter::launch(const DriverCall& call, KnownKernels& kernels,
-                         std::optional<int>& result) {
-    const auto [launch, obstacle] = read_launch(call);
-    Choice choice =
-        kernels.choose(launch, process_.open_captures != 0 ? capture_obstacle : obstacle);
-    if (is_watched && choice.variant != nullptr && verifier_) {
-        result = verifier_->screen(call, launch, choice);
+void Substituter::dispatch(const LaunchCall& call, KnownKernels& kernels,
+                           std::optional<int>& result) {
+    const KernelLaunch& launch = call.launch;
+    Choice choice = kernels.choose(
+        launch, process_.shared.open_captures != 0 ? capture_obstacle : obstacle_of(launch));
+    if (choice.variant != nullptr && verifier_) {
+        result = verifier_->screen(call, choice);
         if (result) {
             save_findings();  // The program may end without running its exit handlers.
         }
     }
-    if (choice.variant != nullptr) [[likely]] {
-        result = launch_instead(call, choice.variant->replacement());
-        if (*result != CUDA_SUCCESS) [[unlikely]] {
-            kernels.forget_context();
-            launch_original(call, *choice.variant, *result);
+    if (choice.variant != nullptr) {
+        result = call.make(choice.replacement);
+        if (const int refusal = *result; refusal != CUDA_SUCCESS) {
+            // A launch that fails has done nothing, and the program must get the original's error.
+            if (result = call.forward(); result == CUDA_SUCCESS) {
+                choice.variant->give_up("the driver refused the variant: " +
+                                        cuda::explain(static_cast<CUresult>(refusal)));
+            }
             choice = {choice.symbol, nullptr, "the driver refused the variant's launch"};
         }
-    } else if (choice.original != nullptr && choice.original != launch.handle) {
-        // That spares the driver from finding the CUkernel's function again. It refuses the
-        // function for a stream of another context, and then gets the program's own call.
-        if (launch_instead(call, {choice.original, launch.shape, launch.parameters}) ==
-            CUDA_SUCCESS) [[likely]] {
-            result = CUDA_SUCCESS;
-        } else {
-            kernels.forget_context();
-        }
     }
-    if (is_watched && tally_) {
+    if (tally_) {
         tally_->add(choice, Tally::Counted::launch);
     }
-    if (!is_watched && choice.lacks_substitutes) {
-        bypass_.add(call.launched());
+    if (!is_watching() && choice.lacks_substitutes) {
+        process_.shared.bypass.add(launch.handle);
     }
     if (!result) {
         result = call.forward();
@@ -114,7 +96,7 @@ void Substituter::before(const DriverCall& call) {
     } else if (call.kind == CallKind::release) {
         process_.allocations.remove(call.argument<std::uint64_t>(0));
     } else if (call.kind == CallKind::begin_capture) {
-        ++process_.open_captures;
+        ++process_.shared.open_captures;
     }
 }
 
@@ -153,9 +135,10 @@ void Substituter::after_success(const DriverCall& call, KnownKernels& kernels) {
             break;
         case CallKind::instantiate_graph:
             substitute_nodes(static_cast<CUgraphExec>(made()), call.argument<CUgraph>(1), kernels,
-                             verifier_                     ? "a graph's nodes cannot be verified"
-                             : process_.open_captures != 0 ? "another graph was being captured"
-                                                           : "",
+                             verifier_ ? "a graph's nodes cannot be verified"
+                             : process_.shared.open_captures != 0
+                                 ? "another graph was being captured"
+                                 : "",
                              [&](const Choice& choice) {
                                  if (tally_) {
                                      tally_->add(choice, Tally::Counted::graph_node);
@@ -169,44 +152,19 @@ void Substituter::after_success(const DriverCall& call, KnownKernels& kernels) {
 
 void Substituter::dispatch(const DriverCall& call, KnownKernels& kernels,
                            std::optional<int>& result) {
-    if (call.is_launch()) {
-        launch<true>(call, kernels, result);
-        return;
-    }
     before(call);
     result = call.forward();
     if ((call.kind == CallKind::begin_capture && *result != CUDA_SUCCESS) ||
         (call.kind == CallKind::end_capture && ends_capture(*result))) {
         // A count below zero would hide the next capture.
-        for (int open = process_.open_captures;
-             open > 0 && !process_.open_captures.compare_exchange_weak(open, open - 1);) {
+        for (int open = process_.shared.open_captures;
+             open > 0 && !process_.shared.open_captures.compare_exchange_weak(open, open - 1);) {
         }
     } else if (call.kind == CallKind::end_context) {
         note_other_code();  // Other threads may have looked their kernels up again meanwhile.
     } else if (*result == CUDA_SUCCESS) {
         after_success(call, kernels);
     }
-}
-
-void Substituter::handle(const DriverCall& call, KnownKernels& kernels,
-                         std::optional<int>& result) {
-    if (call.is_launch() && !is_watched_) [[likely]] {
-        launch<false>(call, kernels, result);
-    } else {
-        handle_unusual(call, kernels, result);
-    }
-}
-
-void Substituter::handle_unusual(DriverCall call, KnownKernels& kernels,
-                                 std::optional<int>& result) {
-    if (!verifier_) {
-        dispatch(call, kernels, result);
-        return;
-    }
-    verifier_->gate.enter();
-    const auto leave = [](CallGate* gate) { gate->leave(); };
-    const std::unique_ptr<CallGate, decltype(leave)> inside(&verifier_->gate);
-    dispatch(call, kernels, result);
 }
 
 void Substituter::save_findings() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,37 +15,40 @@ namespace warpfit::inject {
 class Substituter {
 public:
     /// It takes its options from the environment; see run/settings.hpp.
-    Substituter(std::vector<Substitute> substitutes, Bypass& bypass);
+    Substituter(std::vector<Substitute> substitutes, SharedState& shared);
 
+    /// Whether launches are counted for a report, or verified. Then it must see each.
+    bool is_watching() const { return tally_ || verifier_; }
     Process& process() { return process_; }
 
     /// Makes the call, or one that does the same, and puts its CUresult in `result`. If this
     /// throws, `result` says whether the call has been made.
-    void handle(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
+    template <class Call>
+    void handle(const Call& call, KnownKernels& kernels, std::optional<int>& result) {
+        if (!verifier_) {
+            dispatch(call, kernels, result);
+            return;
+        }
+        verifier_->gate.enter();
+        const auto leave = [](CallGate* gate) { gate->leave(); };
+        const std::unique_ptr<CallGate, decltype(leave)> inside(&verifier_->gate);
+        dispatch(call, kernels, result);
+    }
 
     /// Prints the report, if one was asked for.
     void finish();
 
 private:
-    /// A launch is watched if there is a report to count it in, or a verifier.
-    template <bool is_watched>
-    void launch(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
-    /// The cold functions take a copy of the call, so that a usual launch can keep it in registers.
-    [[gnu::cold, gnu::noinline]] void handle_unusual(DriverCall call, KnownKernels& kernels,
-                                                     std::optional<int>& result);
     void dispatch(const DriverCall& call, KnownKernels& kernels, std::optional<int>& result);
-    [[gnu::cold, gnu::noinline]] static void launch_original(DriverCall call, BoundVariant& variant,
-                                                             int& result);
+    void dispatch(const LaunchCall& call, KnownKernels& kernels, std::optional<int>& result);
     void note_attribute(const KernelAttribute& attribute, int value, KnownKernels& kernels);
     /// A handle may come to mean another kernel.
     void note_other_code();
     void before(const DriverCall& call);
     void after_success(const DriverCall& call, KnownKernels& kernels);
-    [[gnu::cold, gnu::noinline]] void save_findings();
+    void save_findings();
 
     Process process_;
-    bool is_watched_ = false;
-    Bypass& bypass_;
     SetAttributes attributes_;
     std::optional<Tally> tally_;
     std::optional<Verifier> verifier_;

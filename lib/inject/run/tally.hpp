@@ -14,7 +14,7 @@ class Tally {
 public:
     enum class Counted { launch, graph_node };
 
-    [[gnu::cold, gnu::noinline]] void add(const Choice& choice, Counted counted);
+    void add(const Choice& choice, Counted counted);
     /// Empty if nothing was launched.
     std::string text();
 

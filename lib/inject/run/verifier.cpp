@@ -22,7 +22,7 @@ constexpr std::size_t runs_of_brief_launch = 5;
 
 double time_of(Replay& replay, const KernelLaunch& launch) {
     const auto queue = [&] {
-        const auto& [grid, block, shared_bytes] = launch.shape;
+        const auto& [grid, block, shared_bytes] = shape_of(*launch.config);
         call(driver().cuLaunchKernel, launch.handle, grid[0], grid[1], grid[2], block[0], block[1],
              block[2], shared_bytes, nullptr, launch.parameters, launch.extra);
     };
@@ -49,9 +49,9 @@ LaunchClass& Verifier::count_launch(RunFindings& findings, const wire::Shape& sh
     return *found;
 }
 
-Verifier::Outcome Verifier::check(const DriverCall& call, const KernelLaunch& launch,
-                                  const BoundVariant& variant) {
-    const Substitute& substitute = variant.substitute();
+Verifier::Outcome Verifier::check(const LaunchCall& call, const Choice& choice) {
+    const KernelLaunch& launch = call.launch;
+    const Substitute& substitute = choice.variant->substitute();
     Outcome outcome;
     try {
         if (!gate.close()) {
@@ -67,7 +67,7 @@ Verifier::Outcome Verifier::check(const DriverCall& call, const KernelLaunch& la
         try {
             outcome.original_us = time_of(replay, launch);
             replay.written().tolerate_differences({substitute.tolerance, substitute.uses_doubles});
-            outcome.variant_us = time_of(replay, variant.replacement());
+            outcome.variant_us = time_of(replay, choice.replacement);
             outcome.difference = replay.written().mismatch();
         } catch (const std::exception& error) {
             outcome.obstacle = error.what();
@@ -80,8 +80,7 @@ Verifier::Outcome Verifier::check(const DriverCall& call, const KernelLaunch& la
     return outcome;
 }
 
-std::optional<int> Verifier::screen(const DriverCall& call, const KernelLaunch& launch,
-                                    Choice& choice) {
+std::optional<int> Verifier::screen(const LaunchCall& call, Choice& choice) {
     const BoundVariant& variant = *choice.variant;
     const auto keep_original = [&](std::string_view reason) {
         choice = {choice.symbol, nullptr, reason};
@@ -92,7 +91,8 @@ std::optional<int> Verifier::screen(const DriverCall& call, const KernelLaunch& 
         keep_original(checks.refusal);
         return std::nullopt;
     }
-    const LaunchClass& counted = count_launch(checks.findings, launch.shape);
+    const wire::Shape shape = shape_of(*call.launch.config);
+    const LaunchClass& counted = count_launch(checks.findings, shape);
     if (counted.launches < counted.next_checked || checks.seconds > seconds_for_a_kernel) {
         return std::nullopt;
     }
@@ -104,7 +104,7 @@ std::optional<int> Verifier::screen(const DriverCall& call, const KernelLaunch& 
     const auto index = &counted - checks.findings.classes.data();
     lock.unlock();
     const Stopwatch clock;
-    const Outcome outcome = check(call, launch, variant);
+    const Outcome outcome = check(call, choice);
     lock.lock();
 
     checks.seconds += clock.seconds();

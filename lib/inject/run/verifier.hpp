@@ -22,9 +22,7 @@ public:
 
     /// For a launch that has a variant. If the variant may not make it, `choice` loses the variant.
     /// If the launch was checked, it has been made with the original, and this is its CUresult.
-    [[gnu::cold, gnu::noinline]] std::optional<int> screen(const DriverCall& call,
-                                                           const KernelLaunch& launch,
-                                                           Choice& choice);
+    std::optional<int> screen(const LaunchCall& call, Choice& choice);
 
     /// Writes the RunFindings of each substitute to a file of the folder.
     void save(const std::string& folder);
@@ -44,7 +42,7 @@ private:
     };
 
     static LaunchClass& count_launch(RunFindings& findings, const wire::Shape& shape);
-    Outcome check(const DriverCall& call, const KernelLaunch& launch, const BoundVariant& variant);
+    Outcome check(const LaunchCall& call, const Choice& choice);
 
     std::mutex checking_;  ///< Held by the one thread that is making a check.
     std::mutex mutex_;     ///< Guards `checks_`, and is never held across a call to the driver.

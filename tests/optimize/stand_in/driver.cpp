@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
@@ -139,6 +140,13 @@ CUresult device_name(char* name, int, CUdevice) {
     return copy(name, text.c_str(), text.size() + 1);
 }
 
+std::atomic<int> context_queries = 0;
+
+CUresult context_id(CUcontext, unsigned long long* id) {
+    ++context_queries;
+    return give(id, current_context());
+}
+
 double& time_of(CUevent event) { return *reinterpret_cast<double*>(event); }
 
 const Entries device_entries = {
@@ -155,8 +163,9 @@ const Entries device_entries = {
     entry("cuCtxGetDevice", [](CUdevice* handle) { return give(handle, 0); }),
     entry("cuCtxSynchronize",
           [] { return device().has_faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS; }),
-    entry("cuCtxGetId",
-          [](CUcontext, unsigned long long* id) { return give(id, current_context()); }),
+    entry("cuCtxGetId", context_id),
+    entry("privateCountContextQueries",
+          [](int* count) { return give(count, context_queries.load()); }),
     entry("cuCtxSetCurrent", set_context),
     entry("privateSetCurrent", set_context),
     entry("cuDevicePrimaryCtxReset",

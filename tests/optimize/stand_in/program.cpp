@@ -65,6 +65,10 @@ public:
             std::cin >> place;
             look_up<CUresult (*)(std::size_t)>(word == "context" ? "cuCtxSetCurrent"
                                                                  : "privateSetCurrent")(place);
+        } else if (word == "queries") {
+            int count = 0;
+            look_up<CUresult (*)(int*)>("privateCountContextQueries")(&count);
+            std::cout << "context queries " << count << '\n';
         } else if (word == "reset") {
             std::thread(look_up<CUresult (*)(CUdevice)>("cuDevicePrimaryCtxReset"), 0).join();
         } else if (word == "crowd") {
