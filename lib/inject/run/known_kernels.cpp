@@ -1,6 +1,7 @@
 #include "run/known_kernels.hpp"
 
 #include <ranges>
+#include <span>
 
 #include "driver/runtime.hpp"
 
@@ -55,6 +56,20 @@ KnownKernels::Kernel& KnownKernels::look_up(CUfunction handle) {
     return kernels_.emplace(handle, std::move(kernel)).first->second;
 }
 
+void KnownKernels::add_variants(InContext& bound, const Substitute& substitute,
+                                std::uint64_t context, int sm_count) {
+    const LaunchRange to_be_moved;
+    for (const LaunchRange& range :
+         process_.ignores_ranges ? std::span(&to_be_moved, 1) : std::span(substitute.launches)) {
+        Route* const last = bound.variants.empty() ? nullptr : &bound.variants.back().route();
+        BoundVariant& added = bound.variants.emplace_back(process_, substitute, range,
+                                                          bound.original, context, sm_count);
+        if (last != nullptr) {
+            last->next = &added.route();
+        }
+    }
+}
+
 KnownKernels::InContext& KnownKernels::bind(CUfunction handle, Kernel& kernel,
                                             std::uint64_t context) {
     const auto [place, is_new] = kernel.contexts.try_emplace(context);
@@ -64,14 +79,6 @@ KnownKernels::InContext& KnownKernels::bind(CUfunction handle, Kernel& kernel,
     }
     bound.original = handle;
     bound.why_none = "it was tuned only on other kinds of GPU";
-    const auto add = [&](const Substitute& substitute, const LaunchRange& range, int sm_count) {
-        Route* const last = bound.variants.empty() ? nullptr : &bound.variants.back().route();
-        BoundVariant& added = bound.variants.emplace_back(process_, substitute, range,
-                                                          bound.original, context, sm_count);
-        if (last != nullptr) {
-            last->next = &added.route();
-        }
-    };
     try {
         const DeviceClass device = current_device_class();
         const std::shared_ptr<LoadedModule> module = process_.code.origin_of(handle, kernel.symbol);
@@ -83,10 +90,7 @@ KnownKernels::InContext& KnownKernels::bind(CUfunction handle, Kernel& kernel,
             if (module && module->has_original_of(substitute)) {
                 bound.original = function_of(handle);
                 bound.why_none = untuned_shape;
-                for (const LaunchRange& range :
-                     process_.ignores_ranges ? std::vector<LaunchRange>(1) : substitute.launches) {
-                    add(substitute, range, device.sm_count);
-                }
+                add_variants(bound, substitute, context, device.sm_count);
             } else if (bound.variants.empty()) {
                 bound.why_none = module ? "its code has changed since it was tuned"
                                         : "warpfit did not see its code being loaded";

@@ -46,6 +46,9 @@ private:
 
     Kernel& look_up(CUfunction handle);
     InContext& bind(CUfunction handle, Kernel& kernel, std::uint64_t context);
+    /// Appends one for each of the substitute's ranges, and links each route to the one before.
+    void add_variants(InContext& bound, const Substitute& substitute, std::uint64_t context,
+                      int sm_count);
 
     Process& process_;
     std::unordered_map<CUfunction, Kernel> kernels_;
