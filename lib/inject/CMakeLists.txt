@@ -31,7 +31,8 @@ add_library(warpfit_audit MODULE audit/audit.cpp audit/handlers.cpp run/launch_c
 target_include_directories(warpfit_audit PRIVATE .
   $<TARGET_PROPERTY:warpfit_substitute,INTERFACE_INCLUDE_DIRECTORIES>)
 target_include_directories(warpfit_audit SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_compile_options(warpfit_audit PRIVATE -fno-exceptions)
+# A launch costs by its amount of code, and moving integers into vectors makes more of that.
+target_compile_options(warpfit_audit PRIVATE -fno-exceptions -fno-tree-vectorize)
 target_link_libraries(warpfit_audit PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(warpfit_audit PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/audit/exports.map,--as-needed,--gc-sections)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,6 +10,11 @@
 #include "ptx_launch/launch_rule.hpp"
 
 namespace warpfit {
+
+/// Grids of one magnitude differ by less than a factor of two in their number of blocks.
+inline int magnitude_of(const ptx::Extent& grid) {
+    return static_cast<int>(std::bit_width(ptx::volume(grid) | 1));
+}
 
 /// Launches of one block and amount of dynamic shared memory, whose grids lie between two along
 /// each axis.

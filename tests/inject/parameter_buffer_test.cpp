@@ -26,22 +26,25 @@ std::string packed_in(void** extra) {
 TEST(ParameterBuffer, PutsParametersOfAnySizeInTheirPlaces) {
     std::mt19937 random(1);
     const ptx::Geometry geometry{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 11, 12}};
-    for (int trial = 0; trial < 200; ++trial) {
-        // Either a few parameters that may be large, or many.
+    for (int trial = 0; trial < 400; ++trial) {
+        // Either a few parameters that may be large, or many; and either whole words, or any bytes.
         const bool are_few = trial % 2 == 0;
+        const std::size_t unit = trial % 4 < 2 ? 4 : 1;
         const std::array<std::size_t, 10> sizes{1,  2,  3,  4,  8,
-                                                12, 16, 18, 20, are_few ? 4000U : 300U};
-        std::string expected;
+                                                12, 16, 18, 20, are_few ? 1000U : 70U};
+        std::vector<std::string> expected;
         std::vector<ParameterPlace> layout;
+        std::size_t size = 0;
         const auto append = [&](const std::string& value) {
-            expected.append(random() % 8, '\0');
-            layout.push_back({expected.size(), value.size()});
-            expected += value;
+            size += random() % 3 * unit;
+            layout.push_back({size, value.size()});
+            size += value.size();
+            expected.push_back(value);
         };
         std::vector<std::string> values(random() % (are_few ? 8 : 100));
         std::vector<const void*> original;
         for (std::string& value : values) {
-            value.resize(sizes[random() % sizes.size()]);
+            value.resize(sizes[random() % sizes.size()] * unit);
             std::ranges::generate(value, [&] { return static_cast<char>(random()); });
             original.push_back(value.data());
             append(value);
@@ -53,7 +56,12 @@ TEST(ParameterBuffer, PutsParametersOfAnySizeInTheirPlaces) {
         }
         ParameterBuffer buffer;
         ParameterPacking(layout, values.size(), variables).fill(buffer, original.data(), geometry);
-        ASSERT_EQ(packed_in(buffer.extra.data()), expected) << trial;
+        const std::string packed = packed_in(buffer.extra.data());
+        ASSERT_EQ(packed.size(), size) << trial;
+        for (std::size_t index = 0; index < layout.size(); ++index) {
+            ASSERT_EQ(packed.substr(layout[index].offset, layout[index].bytes), expected[index])
+                << trial << ", parameter " << index;
+        }
     }
 }
 

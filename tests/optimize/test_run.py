@@ -156,16 +156,19 @@ def test_setting_an_attribute_to_its_value_does_not_bind_the_variant_anew(warpfi
 def test_each_context_gets_its_own_variant(warpfit, way):
     outcome = run(warpfit, f"library {way} 2 2 context 1 2 2 context 0 2")
     assert (outcome.lines, outcome.time_us) == (["result 11"], 500)
+    assert "unseen" not in outcome.report
 
 
 def test_no_variant_outlives_a_context_that_another_thread_has_reset(warpfit):
     outcome = run(warpfit, "library 2 2 reset 2 2")
     assert (outcome.lines, outcome.time_us) == (["result 9"], 400)
+    assert "unseen" not in outcome.report
 
 
 def test_a_context_that_is_set_unseen_gets_its_own_variant(warpfit):
     outcome = run(warpfit, "library 2 private_context 1 2 2 2")
     assert (outcome.lines, outcome.time_us) == (["result 9"], 400)
+    assert "a thread changed its context unseen" in outcome.report
 
 
 @pytest.mark.parametrize("way", ["", "extended", "library"])
@@ -274,7 +277,7 @@ def test_the_first_formats_still_serve(warpfit, tmp_path):
 
 @pytest.mark.parametrize(
     ("library", "shown"),
-    [("run", {"warpfit_attach_v2"}), ("audit", {"la_version", "la_objopen", "la_symbind64"})],
+    [("run", {"warpfit_attach_v3"}), ("audit", {"la_version", "la_objopen", "la_symbind64"})],
 )
 def test_the_libraries_are_sealed(library, shown):
     path = BUILD / f"lib/libwarpfit_{library}.so"

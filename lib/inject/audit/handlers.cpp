@@ -18,8 +18,8 @@ Handlers load_handlers() {
     char path[PATH_MAX];
     std::snprintf(path, sizeof path, "%.*slibwarpfit_run.so", folder_length, self.dli_fname);
     if (void* library = dlmopen(LM_ID_BASE, path, RTLD_NOW)) {
-        if (void* attach = dlsym(library, "warpfit_attach_v2")) {
-            return reinterpret_cast<decltype(&warpfit_attach_v2)>(attach)(shared_state);
+        if (void* attach = dlsym(library, "warpfit_attach_v3")) {
+            return reinterpret_cast<decltype(&warpfit_attach_v3)>(attach)(shared_state);
         }
     }
     if (is_set(report_variable)) {

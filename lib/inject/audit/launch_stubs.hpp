@@ -9,57 +9,89 @@
 
 /// Between two launches, the driver's own code pushes ours out of the processor's caches, and even
 /// a jump to another library then takes about 15 ns. So all that a usual launch needs is inlined
-/// into its stub.
+/// into its stub, and is laid out to run straight through.
 namespace warpfit::inject {
 
-/// Puts in `instead` what to hand to the driver for a launch, if the thread's routes already say.
-/// Otherwise it returns false, and the launch needs libwarpfit_run.so. KnownKernels::choose() comes
-/// to the same choices, and also gives reasons.
-inline bool redirect(const KernelLaunch& launch, RecentKernels& recent, KernelLaunch& instead) {
-    if (!shared_state.allows_quick_launches || shared_state.open_captures != 0 ||
-        shared_state.code_changes != recent.code_changes() || has_obstacle(launch)) [[unlikely]] {
-        return false;
+/// Where the thread's routes lead a launch. With both members null, they do not say.
+struct Lead {
+    const Route* route = nullptr;
+    CUfunction original = nullptr;  ///< For a launch that no route takes.
+};
+
+/// KnownKernels::choose() comes to the same choices, and also gives reasons.
+inline Lead find_lead(const KernelLaunch& launch, RecentKernels& recent) {
+    if (has_obstacle(launch) || !shared_state.allows_quick_launches ||
+        shared_state.open_captures != 0 || shared_state.code_changes != recent.code_changes())
+        [[unlikely]] {
+        return {};
     }
-    const RecentKernels::Entry* const entry = recent.find(launch.handle);
+    const int magnitude = magnitude_of(grid_of(*launch.config));
+    const RecentKernels::Entry* entry = recent.find(launch.handle, magnitude);
     if (entry == nullptr) [[unlikely]] {
-        return false;
+        if (!shared_state.bypass.holds(launch.handle)) {
+            entry = recent.find_in_current_context(launch.handle, magnitude);
+        }
+        if (entry == nullptr) {
+            return {};
+        }
     }
     for (Route* route = entry->first_route; route != nullptr; route = route->next) {
         if (!route->covers(*launch.config) || route->state == Route::State::closed) [[unlikely]] {
             continue;
         }
         if (route->state == Route::State::unchecked) [[unlikely]] {
-            return false;
+            return {};
         }
-        if (route->has_guards || launch.parameters == nullptr) {
+        if (route->has_guards || launch.parameters == nullptr) [[unlikely]] {
             const ptx::Mismatch mismatch = route->recall_guards(launch.parameters);
             if (mismatch == ptx::Mismatch::not_loaded) [[unlikely]] {
-                return false;
+                return {};
             }
             if (mismatch != ptx::Mismatch::none) {
                 continue;
             }
         }
-        instead = route->replace(launch, recent.buffer());
-        return true;
+        return {route};
     }
-    instead = {launch.config, entry->original, launch.parameters};
-    return true;
+    return {nullptr, entry->original};
 }
 
-inline int handle_launch(const KernelLaunch& launch, Word function, bool is_extended) {
+/// Makes a launch for which the routes have no answer. Its arguments are those of a LaunchCall,
+/// which the stub can then keep in registers.
+[[gnu::noinline]] inline int hand_over(const CUlaunchConfig* config, CUfunction handle,
+                                       void** parameters, void** extra, Word function,
+                                       bool is_extended) {
+    const LaunchCall call{{config, handle, parameters, extra}, function, is_extended};
+    return shared_state.bypass.holds(handle) ? call.forward()
+                                             : launch_handler.load()(call, this_thread);
+}
+
+inline int handle_launch(const LaunchCall& call) {
     ThreadState& thread = this_thread;
-    if (KernelLaunch instead; !thread.is_inside && thread.recent != nullptr &&
-                              redirect(launch, *thread.recent, instead)) [[likely]] {
+    const auto make = [&](const KernelLaunch& instead) {
         thread.is_inside = true;
-        const int result = LaunchCall{instead, function, is_extended}.forward();
+        const int result = call.make(instead);
         thread.is_inside = false;
+        return result;
+    };
+    const KernelLaunch& launch = call.launch;
+    if (RecentKernels* const recent = thread.recent; !thread.is_inside && recent != nullptr)
+        [[likely]] {
         // A changed launch that fails has done nothing, and the handler finds out why.
-        if (result == CUDA_SUCCESS || instead.handle == launch.handle) [[likely]] {
-            return result;
+        const auto [route, original] = find_lead(launch, *recent);
+        if (CUlaunchConfig config; route != nullptr) [[likely]] {
+            if (make(route->replace(launch, config, recent->buffer())) == CUDA_SUCCESS) [[likely]] {
+                return CUDA_SUCCESS;
+            }
+        } else if (original != nullptr) {
+            const int result = make({launch.config, original, launch.parameters});
+            if (result == CUDA_SUCCESS || original == launch.handle) [[likely]] {
+                return result;
+            }
         }
     }
-    return launch_handler.load()({launch, function, is_extended}, thread);
+    return hand_over(launch.config, launch.handle, launch.parameters, launch.extra, call.function,
+                     call.is_extended);
 }
 
 struct LaunchStubs {
@@ -73,14 +105,9 @@ struct LaunchStubs {
                                      unsigned block_z, unsigned shared_bytes, CUstream stream,
                                      void** parameters, void** extra) {
         const Word function = targets[Index];
-        if (shared_state.bypass.holds(kernel)) {
-            return function_at<Function>(function)(kernel, grid_x, grid_y, grid_z, block_x, block_y,
-                                                   block_z, shared_bytes, stream, parameters,
-                                                   extra);
-        }
         const CUlaunchConfig config{grid_x,  grid_y,  grid_z,       block_x,
                                     block_y, block_z, shared_bytes, stream};
-        return handle_launch({&config, kernel, parameters, extra}, function, false);
+        return handle_launch({{&config, kernel, parameters, extra}, function, false});
     }
 };
 
@@ -91,11 +118,7 @@ struct ExtendedLaunchStubs {
     template <std::size_t Index>
     [[gnu::flatten]] static int stub(const CUlaunchConfig* config, CUfunction kernel,
                                      void** parameters, void** extra) {
-        const Word function = targets[Index];
-        if (shared_state.bypass.holds(kernel)) {
-            return function_at<Function>(function)(config, kernel, parameters, extra);
-        }
-        return handle_launch({config, kernel, parameters, extra}, function, true);
+        return handle_launch({{config, kernel, parameters, extra}, targets[Index], true});
     }
 };
 

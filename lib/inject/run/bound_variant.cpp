@@ -66,8 +66,7 @@ std::string_view BoundVariant::plan() {
             return ptx::describe(mismatch);
         }
     }
-    route_.config = {0, 0, 0, block[0], block[1], block[2], range.shared_bytes};
-    route_.geometry = {};
+    route_.block = block;
     route_.grids = {rule.variant, range.block, loaded_.blocks_at_once};
     return {};
 }

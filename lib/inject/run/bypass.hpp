@@ -11,7 +11,8 @@
 namespace warpfit::inject {
 
 /// Handles of kernels that have no variant. libwarpfit_run.so adds them, and libwarpfit_audit.so
-/// then hands their launches straight to the driver. One that is stale can only cost a gain.
+/// then hands their launches to the driver in any thread and context, and with any arguments. One
+/// that is stale can only cost a gain.
 class Bypass {
 public:
     bool holds(CUfunction handle) const {

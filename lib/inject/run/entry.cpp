@@ -99,7 +99,7 @@ int handle(const Call& call, ThreadState& thread) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] Handlers warpfit_attach_v2(SharedState& state) {
+extern "C" [[gnu::visibility("default")]] Handlers warpfit_attach_v3(SharedState& state) {
     shared_state = &state;
     return {handle<DriverCall>, handle<LaunchCall>};
 }

@@ -37,7 +37,22 @@ DeviceClass current_device_class() {
                                     get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
 }
 
+RecentKernels::Key key_of(const KernelLaunch& launch, std::uint64_t context) {
+    return {launch.handle, context, magnitude_of(grid_of(*launch.config))};
+}
+
 }  // namespace
+
+Route* KnownKernels::InContext::first_route_for(int magnitude) {
+    for (BoundVariant& variant : variants) {
+        const LaunchRange& range = variant.route().range;
+        if (magnitude_of(range.smallest_grid) <= magnitude &&
+            magnitude <= magnitude_of(range.largest_grid)) {
+            return &variant.route();
+        }
+    }
+    return nullptr;
+}
 
 KnownKernels::KnownKernels(Process& process)
     : process_(process), recent_(driver().cuCtxGetId.pointer, process.sees_all_calls) {}
@@ -46,7 +61,9 @@ KnownKernels::Kernel& KnownKernels::look_up(CUfunction handle) {
     if (const std::uint64_t changes = process_.shared.code_changes;
         changes != recent_.code_changes()) {
         recent_.clear(changes);
+        recent_.forget_context();  // Another thread may have ended it.
         kernels_.clear();
+        arena_.release();
     }
     if (const auto known = kernels_.find(handle); known != kernels_.end()) {
         return known->second;
@@ -72,7 +89,7 @@ void KnownKernels::add_variants(InContext& bound, const Substitute& substitute,
 
 KnownKernels::InContext& KnownKernels::bind(CUfunction handle, Kernel& kernel,
                                             std::uint64_t context) {
-    const auto [place, is_new] = kernel.contexts.try_emplace(context);
+    const auto [place, is_new] = kernel.contexts.try_emplace(context, &arena_);
     InContext& bound = place->second;
     if (!is_new) {
         return bound;
@@ -109,7 +126,7 @@ Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacl
         obstacle.empty() ? recent_.current_context() : std::nullopt;
     if (!kernel.has_substitutes) {
         if (context) {
-            recent_.add({launch.handle, *context, launch.handle});
+            recent_.add({key_of(launch, *context), launch.handle});
         }
         return choice;
     }
@@ -118,8 +135,8 @@ Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacl
         return choice;
     }
     InContext& bound = bind(launch.handle, kernel, *context);
-    recent_.add({launch.handle, *context, bound.original,
-                 bound.variants.empty() ? nullptr : &bound.variants.front().route()});
+    const RecentKernels::Key key = key_of(launch, *context);
+    recent_.add({key, bound.original, bound.first_route_for(key.magnitude)});
     choice.reason = bound.why_none;
     for (BoundVariant& variant : bound.variants) {
         if (process_.ignores_ranges) {
@@ -130,7 +147,7 @@ Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacl
         }
         if (choice.reason = variant.refusal_of(launch); choice.reason.empty()) {
             choice.variant = &variant;
-            choice.replacement = variant.route().replace(launch, recent_.buffer());
+            choice.replacement = variant.route().replace(launch, config_, recent_.buffer());
             break;
         }
     }

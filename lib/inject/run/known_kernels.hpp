@@ -1,7 +1,8 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -34,8 +35,11 @@ public:
 
 private:
     struct InContext {
+        explicit InContext(std::pmr::memory_resource* arena) : variants(arena) {}
+        Route* first_route_for(int magnitude);
+
         CUfunction original = nullptr;  ///< As in RecentKernels::Entry.
-        std::deque<BoundVariant> variants;
+        std::pmr::list<BoundVariant> variants;
         std::string why_none;  ///< For a launch that is in no variant's range.
     };
     struct Kernel {
@@ -51,7 +55,9 @@ private:
                       int sm_count);
 
     Process& process_;
+    std::pmr::monotonic_buffer_resource arena_{16 << 10};  ///< It keeps the routes on few pages.
     std::unordered_map<CUfunction, Kernel> kernels_;
+    CUlaunchConfig config_{};  ///< Of the last Choice.
     RecentKernels recent_;
 };
 

@@ -9,11 +9,13 @@ namespace warpfit::inject {
 /// Why no variant could make the launch; empty if one may.
 [[gnu::noinline]] std::string_view obstacle_of(const KernelLaunch& launch);
 
-/// The same question, without a call for a launch that has neither attributes nor `extra`.
+/// The same question, without a call for a launch that has no attributes.
 inline bool has_obstacle(const KernelLaunch& launch) {
-    if (launch.config == nullptr || launch.config->numAttrs != 0 || launch.extra != nullptr)
-        [[unlikely]] {
-        return !obstacle_of(launch).empty();
+    if (launch.config == nullptr || launch.extra != nullptr) [[unlikely]] {
+        return true;
+    }
+    if (launch.config->numAttrs != 0) [[unlikely]] {
+        return !obstacle_of({launch.config}).empty();
     }
     return false;
 }

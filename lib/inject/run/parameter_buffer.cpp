@@ -20,23 +20,24 @@ ParameterPacking::ParameterPacking(const std::vector<ParameterPlace>& layout,
     }
     size_ = static_cast<std::uint16_t>(layout.back().offset + layout.back().bytes);
     geometry_offset_ = static_cast<std::uint16_t>(layout[original_count].offset);
+    std::size_t word_count = 0;
     for (std::size_t index = 0; index < original_count; ++index) {
-        const ParameterPlace& place = layout[index];
-        const auto piece = [&](std::size_t from, std::size_t bytes) {
-            return Piece{static_cast<std::uint16_t>(index), static_cast<std::uint16_t>(from),
-                         static_cast<std::uint16_t>(place.offset + from),
-                         static_cast<std::uint16_t>(bytes)};
-        };
-        if (place.bytes % word_bytes != 0 || place.bytes > 16 ||
-            word_count_ + place.bytes / word_bytes > words_.size()) {
-            others_.push_back(piece(0, place.bytes));
+        const auto [offset, bytes] = layout[index];
+        if (offset % word_bytes != 0 || bytes % word_bytes != 0 ||
+            offset + bytes > most_words * word_bytes || index >= no_parameter) {
+            others_.push_back({static_cast<std::uint16_t>(index),
+                               static_cast<std::uint16_t>(offset),
+                               static_cast<std::uint16_t>(bytes)});
             continue;
         }
-        for (std::size_t from = 0; from < place.bytes; from += word_bytes) {
-            words_[word_count_++] = piece(from, word_bytes);
+        for (; word_count * word_bytes < offset + bytes; ++word_count) {
+            words_[word_count] = {
+                static_cast<std::uint8_t>(index),
+                static_cast<std::uint8_t>(std::max(word_count * word_bytes, offset) - offset)};
         }
     }
-    has_only_words_ = others_.empty() && variables_.empty();
+    has_only_words_ =
+        others_.empty() && variables_.empty() && word_count * word_bytes == geometry_offset_;
 }
 
 }  // namespace warpfit::inject

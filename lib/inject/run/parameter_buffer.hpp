@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <vector>
 
 #include "ptx_launch/grid_mapping.hpp"
@@ -43,41 +42,56 @@ public:
     void fill(ParameterBuffer& buffer, const void* const* original,
               const ptx::Geometry& geometry) const {
         char* const start = buffer.bytes.data();
-        const auto copy = [original, start](const Piece& piece, std::size_t bytes) {
-            std::memcpy(start + piece.to,
-                        static_cast<const char*>(original[piece.parameter]) + piece.from, bytes);
-        };
-        std::memcpy(start + geometry_offset_, &geometry, sizeof geometry);
-        for (const Piece& word : std::span(words_).first(word_count_)) {
-            copy(word, word_bytes);
+        char* place = start;
+        for (const Piece* word = words_.data(); word->parameter != no_parameter; ++word) {
+            std::memcpy(place, word->in(original), word_bytes);
+            place += word_bytes;
         }
         if (!has_only_words_) [[unlikely]] {
-            for (const Piece& other : others_) {
-                copy(other, other.bytes);
-            }
-            std::ranges::copy(variables_, start + size_ - variables_.size());
+            place = fill_others(start, original);
         }
+        std::memcpy(place, &geometry, sizeof geometry);
         buffer.size = size_;
     }
 
 private:
-    static constexpr std::uint16_t word_bytes = 4;
+    static constexpr std::size_t word_bytes = 4;
+    static constexpr std::size_t most_words = 63;
+    static constexpr std::uint8_t no_parameter = UINT8_MAX;
 
-    /// Part of one of the original's parameters.
+    /// Four bytes of one of the original's parameters.
     struct Piece {
+        const char* in(const void* const* original) const {
+            return static_cast<const char*>(original[parameter]) + offset;
+        }
+
+        std::uint8_t parameter = no_parameter;
+        std::uint8_t offset = 0;
+    };
+
+    /// A parameter that is copied whole.
+    struct Other {
         std::uint16_t parameter = 0;
-        std::uint16_t from = 0;
-        std::uint16_t to = 0;
+        std::uint16_t offset = 0;
         std::uint16_t bytes = 0;
     };
 
+    /// Copies `others_` and `variables_`, and returns the Geometry's place.
+    [[gnu::noinline]] char* fill_others(char* start, const void* const* original) const {
+        for (const Other& other : others_) {
+            std::memcpy(start + other.offset, original[other.parameter], other.bytes);
+        }
+        std::ranges::copy(variables_, start + size_ - variables_.size());
+        return start + geometry_offset_;
+    }
+
     std::uint16_t size_ = 0;
-    std::uint16_t geometry_offset_ = 0;
-    std::uint16_t word_count_ = 0;
     bool has_only_words_ = true;
-    /// Pointers and most numbers are copied in pieces of one size, which takes no call or branch.
-    std::array<Piece, 64> words_{};
-    std::vector<Piece> others_;
+    /// The source of each word from the buffer's start on, up to one with `no_parameter`. A word
+    /// that is padding, or belongs to one of `others_`, repeats the next word.
+    std::array<Piece, most_words + 1> words_{};
+    std::uint16_t geometry_offset_ = 0;
+    std::vector<Other> others_;
     std::vector<char> variables_;
 };
 

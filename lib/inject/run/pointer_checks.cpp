@@ -23,13 +23,13 @@ PointerChecks::PointerChecks(const ptx::LaunchRule& rule, Allocations& allocatio
     }
 }
 
-PointerChecks::Span PointerChecks::span_around(const Argument& argument) {
-    if (const auto [start, bytes] = allocations_.holding(argument.value); bytes != 0) {
+PointerChecks::Span PointerChecks::span_around(std::uint64_t value, bool may_be_number) {
+    if (const auto [start, bytes] = allocations_.holding(value); bytes != 0) {
         return {start, bytes};
     }
-    return argument.may_be_number && ptx::is_offset(argument.value)
+    return may_be_number && ptx::is_offset(value)
                ? Span{-ptx::lowest_address, 2 * ptx::lowest_address}
-               : Span{argument.value, 1};
+               : Span{value, 1};
 }
 
 ptx::Mismatch PointerChecks::check(const ptx::LoadedVariant& loaded,
@@ -43,7 +43,7 @@ ptx::Mismatch PointerChecks::check(const ptx::LoadedVariant& loaded,
     }
     const auto frozen = allocations_.freeze();
     for (const Argument& argument : arguments_) {
-        spans_.push_back(span_around(argument));
+        spans_.push_back(span_around(argument.value_in(parameters), argument.may_be_number));
     }
     cases_.push_back({fingerprint_, ptx::check_allocations(rule_, loaded, parameters)});
     return cases_.back().outcome;

@@ -27,24 +27,27 @@ public:
         }
         const std::uint64_t fingerprint = fingerprint_;
         std::uint64_t hash = fingerprint;
-        for (Argument& argument : arguments_) {
-            argument.value = ptx::bits_at({argument.parameter, argument.offset, 8}, parameters);
-            hash = (hash + argument.value) * 0x9e3779b97f4a7c15;
+        for (const Argument& argument : arguments_) {
+            hash = (hash + argument.value_in(parameters)) * 0x9e3779b97f4a7c15;
         }
         std::uint8_t& guess = guesses_[hash >> 56];
-        if (!covers(guess, fingerprint) && !find_case(guess, fingerprint)) [[unlikely]] {
+        if (!covers(guess, fingerprint, parameters) && !find_case(guess, fingerprint, parameters))
+            [[unlikely]] {
             return ptx::Mismatch::not_loaded;
         }
         return cases_[guess].outcome;
     }
 
 private:
-    /// A pointer among the parameters, and its value at the present launch.
+    /// A pointer among the parameters.
     struct Argument {
+        std::uint64_t value_in(const void* const* parameters) const {
+            return ptx::bits_at({parameter, offset, 8}, parameters);
+        }
+
         std::uint16_t parameter = 0;  ///< CUDA allows under 32 KiB for all of them.
         std::uint16_t offset = 0;
         bool may_be_number = false;
-        std::uint64_t value = 0;
     };
 
     /// The values of one argument that count alike: `count` of them from `first` on, modulo 2^64.
@@ -58,22 +61,23 @@ private:
         ptx::Mismatch outcome = ptx::Mismatch::none;
     };
 
-    bool covers(std::size_t index, std::uint64_t fingerprint) const {
+    bool covers(std::size_t index, std::uint64_t fingerprint, const void* const* parameters) const {
         if (index >= cases_.size() || cases_[index].fingerprint != fingerprint) [[unlikely]] {
             return false;
         }
         bool inside = true;
         for (const Span* span = spans_.data() + index * arguments_.size();
              const Argument& argument : arguments_) {
-            inside &= argument.value - span->first < span->count;
+            inside &= argument.value_in(parameters) - span->first < span->count;
             ++span;
         }
         return inside;
     }
 
-    [[gnu::noinline]] bool find_case(std::uint8_t& found, std::uint64_t fingerprint) const {
+    [[gnu::noinline]] bool find_case(std::uint8_t& found, std::uint64_t fingerprint,
+                                     const void* const* parameters) const {
         for (std::size_t index = cases_.size(); index-- > 0;) {
-            if (covers(index, fingerprint)) {
+            if (covers(index, fingerprint, parameters)) {
                 found = static_cast<std::uint8_t>(index);
                 return true;
             }
@@ -81,7 +85,7 @@ private:
         return false;
     }
 
-    Span span_around(const Argument& argument);
+    Span span_around(std::uint64_t value, bool may_be_number);
 
     bool has_pointers_;
     const std::atomic<std::uint64_t>& fingerprint_;  ///< That of `allocations_`.

@@ -11,6 +11,10 @@
 
 namespace warpfit::inject {
 
+inline ptx::Extent grid_of(const CUlaunchConfig& config) {
+    return {config.gridDimX, config.gridDimY, config.gridDimZ};
+}
+
 /// All that a launch needs of one variant in one range of shapes, with what every launch reads
 /// first. A BoundVariant fills it in. libwarpfit_audit.so follows it, so its functions are inline,
 /// and neither allocate nor throw.
@@ -25,8 +29,7 @@ struct alignas(128) Route {
           pointer_checks(rule, allocations) {}
 
     bool covers(const CUlaunchConfig& given) const {
-        return range.holds({given.gridDimX, given.gridDimY, given.gridDimZ},
-                           {given.blockDimX, given.blockDimY, given.blockDimZ},
+        return range.holds(grid_of(given), {given.blockDimX, given.blockDimY, given.blockDimZ},
                            given.sharedMemBytes);
     }
 
@@ -37,21 +40,23 @@ struct alignas(128) Route {
     }
 
     /// The variant's launch for one that the open route covers, and whose guards have passed. It
-    /// is valid until the buffer is used again.
-    KernelLaunch replace(const KernelLaunch& launch, ParameterBuffer& buffer) {
+    /// points to `config` and `buffer`, which this fills in.
+    KernelLaunch replace(const KernelLaunch& launch, CUlaunchConfig& config,
+                         ParameterBuffer& buffer) const {
         const CUlaunchConfig& given = *launch.config;
-        if (((given.gridDimX ^ geometry.grid[0]) | (given.gridDimY ^ geometry.grid[1]) |
-             (given.gridDimZ ^ geometry.grid[2])) != 0) [[unlikely]] {
-            geometry = grids.geometry_at({given.gridDimX, given.gridDimY, given.gridDimZ});
-            const ptx::Extent grid = grids.grid_for(geometry);
-            config.gridDimX = grid[0];
-            config.gridDimY = grid[1];
-            config.gridDimZ = grid[2];
-        }
-        config.hStream = given.hStream;
-        config.attrs = given.attrs;
-        config.numAttrs = given.numAttrs;
+        const ptx::Geometry geometry = grids.geometry_at(grid_of(given));
         packing.fill(buffer, launch.parameters, geometry);
+        const ptx::Extent grid = grids.grid_for(geometry);
+        config = {grid[0],
+                  grid[1],
+                  grid[2],
+                  block[0],
+                  block[1],
+                  block[2],
+                  range.shared_bytes,
+                  given.hStream,
+                  given.attrs,
+                  given.numAttrs};
         return {&config, function, nullptr, buffer.extra.data()};
     }
 
@@ -60,11 +65,9 @@ struct alignas(128) Route {
     bool has_guards;                ///< On scalars or pointers.
     Route* next = nullptr;          ///< The one to try after it.
     CUfunction function = nullptr;  ///< Null until the variant is loaded.
-    /// These two are of the last launch that took the route.
-    CUlaunchConfig config{};
-    ptx::Geometry geometry;
-    ParameterPacking packing;
+    ptx::Extent block{};            ///< The variant's.
     ptx::GridMapping grids;
+    ParameterPacking packing;
     const ptx::LaunchRule& rule;
     std::vector<std::pair<ptx::Slot, std::uint64_t>> fixed_scalars;
     PointerChecks pointer_checks;

@@ -39,6 +39,6 @@ struct Handlers {
 
 /// The one symbol of libwarpfit_run.so. An upgrade may replace that library under a process that
 /// has yet to load it, so the number must grow with any change to what the two libraries share.
-extern "C" Handlers warpfit_attach_v2(SharedState& state);
+extern "C" Handlers warpfit_attach_v3(SharedState& state);
 
 }  // namespace warpfit::inject

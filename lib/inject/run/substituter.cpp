@@ -77,6 +77,9 @@ void Substituter::dispatch(const LaunchCall& call, KnownKernels& kernels,
     }
     if (tally_) {
         tally_->add(choice, Tally::Counted::launch);
+        if (kernels.recent().has_missed_switch()) {
+            tally_->note_missed_switch();
+        }
     }
     if (!is_watching() && choice.lacks_substitutes) {
         process_.shared.bypass.add(launch.handle);

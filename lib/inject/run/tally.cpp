@@ -25,6 +25,9 @@ std::string Tally::text() {
             text += fmt::format("warpfit:   {} not: {}\n", count, reason);
         }
     }
+    if (has_missed_switch_) {
+        text += "warpfit: a thread changed its context unseen, which slows the next launch\n";
+    }
     return printable(text);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -15,6 +16,7 @@ public:
     enum class Counted { launch, graph_node };
 
     void add(const Choice& choice, Counted counted);
+    void note_missed_switch() { has_missed_switch_ = true; }
     /// Empty if nothing was launched.
     std::string text();
 
@@ -25,6 +27,7 @@ private:
         std::map<std::string, std::int64_t, std::less<>> kept;  ///< By reason.
     };
 
+    std::atomic<bool> has_missed_switch_ = false;  ///< Of a thread's context.
     std::mutex mutex_;
     std::map<std::pair<std::string, Counted>, Outcomes> kernels_;
 };

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "base/files.hpp"
 #include "base/stopwatch.hpp"
@@ -34,7 +33,7 @@ double time_of(Replay& replay, const KernelLaunch& launch) {
 }  // namespace
 
 LaunchClass& Verifier::count_launch(RunFindings& findings, const wire::Shape& shape) {
-    const auto magnitude = static_cast<int>(std::bit_width(ptx::volume(shape.grid)));
+    const int magnitude = magnitude_of(shape.grid);
     auto found = std::ranges::find_if(findings.classes, [&](const LaunchClass& each) {
         return each.magnitude == magnitude && each.range.block == shape.block &&
                each.range.shared_bytes == shape.shared_bytes;
