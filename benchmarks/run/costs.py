@@ -19,6 +19,7 @@ KINDS = [
     "replaced",
     "replaced, with four pointers to check",
     "replaced, with one of the four just allocated",
+    "replaced, with one of the four moved within its allocation",
     "replaced, with another grid than the last",
     "replaced, through cuLaunchKernelEx",
     "replaced, of a kernel that is seldom launched",
@@ -34,7 +35,7 @@ FIGURES = [
     *(f"{place} launch, {kind}, ns" for place in ("alternating", "repeated") for kind in KINDS),
 ]
 # The share of each kernel's launches that `run` must replace, for the figures to be what they say.
-REPLACED_SHARES = {"narrow": 3 / 4, "seldom": 1, "summing": 2 / 3}
+REPLACED_SHARES = {"narrow": 3 / 4, "seldom": 1, "summing": 3 / 4}
 
 
 def output_of(*command: str | Path) -> str:

@@ -17,6 +17,7 @@
 #include "launch_calls.hpp"
 
 constexpr int n = 1 << 17;
+constexpr int most_shift = 4096;  ///< Of a pointer that moves within its array.
 
 __global__ void narrow(float* y, const float* x, float factor) {
     const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -136,14 +137,15 @@ int main(int argc, char** argv) {
     const bool as_function = is_untuned && std::string_view(argv[1]) == "CUfunction";
     const int threads = is_untuned ? 16 : 8;
     float *x = nullptr, *y = nullptr, *a = nullptr, *b = nullptr, *temporary = nullptr;
-    const std::vector<float> ones(n, 1);
+    const std::vector<float> ones(n + most_shift, 1);
+    const std::size_t bytes = ones.size() * sizeof(float);
     for (float** array : {&x, &y, &a, &b, &temporary}) {
-        cudaMallocAsync(array, n * sizeof(float), nullptr);
-        cudaMemcpy(*array, ones.data(), n * sizeof(float), cudaMemcpyHostToDevice);
+        cudaMallocAsync(array, bytes, nullptr);
+        cudaMemcpy(*array, ones.data(), bytes, cudaMemcpyHostToDevice);
     }
     const auto allocate_anew = [&] {
         cudaFreeAsync(temporary, nullptr);
-        cudaMallocAsync(&temporary, n * sizeof(float), nullptr);
+        cudaMallocAsync(&temporary, bytes, nullptr);
     };
     float factor = 2;
     const double first_ns = nanoseconds_of([&] { narrow<<<n / 8, 8>>>(y, x, factor); });
@@ -155,6 +157,7 @@ int main(int argc, char** argv) {
     const CUlaunchConfig config{n / 8, 1, 1, 8, 1, 1};
     void* parameters[] = {&y, &x, &factor};
     int turn = 0;
+    int shift = 0;
     const auto launch_summing = [&](const LaunchCalls& calls, const float* input) {
         std::swap(a, b);
         launch(calls, summing_kernel, n / 256, 256, y, input, a, b, 64);
@@ -163,6 +166,7 @@ int main(int argc, char** argv) {
         {[&](auto& calls) { launch(calls, narrow_kernel, n / 8, 8, y, x, factor); }},
         {[&](auto& calls) { launch_summing(calls, x); }},
         {[&](auto& calls) { launch_summing(calls, temporary); }, allocate_anew},
+        {[&](auto& calls) { launch_summing(calls, x + ++shift % most_shift); }},
         {[&](auto& calls) {
             launch(calls, narrow_kernel, n / 8 - 1 - ++turn % 2, 8, y, x, factor);
         }},

@@ -13,17 +13,17 @@ namespace {
 
 TEST(Route, GivesEachLaunchItsOwnGridAndStreamInAnyOrder) {
     const ptx::Extent block{8, 4, 2};
-    const ptx::LaunchRule rule{.variant = {.block = {32, 2, 1}, .coarsen = 2}};
+    const ptx::LaunchRule rule{.variant = {.block = {32, 2, 1}, .swap_xy = true, .coarsen = 2}};
     Allocations allocations;
     Route route({block, 0, {1, 1, 1}, {9, 9, 9}}, rule, allocations);
-    route.block = rule.variant.block;
+    route.geometry.block = block;
     route.grids = {rule.variant, block, 0};
     route.packing = {{{0, sizeof(ptx::Geometry)}}, 0, {}};
     ParameterBuffer buffer;
     std::mt19937 random(1);
     ptx::Extent grid{1, 1, 1};
     for (int step = 0; step < 1000; ++step) {
-        grid[random() % 3] = 1 + random() % 9;
+        grid[random() % 3] = 1 + random() % 9;  // Now and then this repeats the last grid.
         CUlaunchAttribute attribute{};
         const CUlaunchConfig given{grid[0],
                                    grid[1],
@@ -36,13 +36,11 @@ TEST(Route, GivesEachLaunchItsOwnGridAndStreamInAnyOrder) {
                                    step % 3 == 0 ? &attribute : nullptr,
                                    step % 3 == 0 ? 1U : 0U};
         ASSERT_TRUE(route.covers(given));
-        CUlaunchConfig made{};
-        ASSERT_EQ(route.replace({&given}, made, buffer).config, &made);
+        const CUlaunchConfig made = *route.replace({&given}, buffer).config;
 
         const ptx::VariantLaunch planned = plan_shape(rule, {}, {grid, block});
         ASSERT_EQ(planned.mismatch, ptx::Mismatch::none);
         ASSERT_EQ(shape_of(made).grid, planned.grid) << "at step " << step;
-        ASSERT_EQ(shape_of(made).block, planned.block);
         ASSERT_EQ(std::memcmp(buffer.bytes.data(), &planned.geometry, sizeof planned.geometry), 0);
         ASSERT_EQ(std::tie(made.hStream, made.attrs, made.numAttrs),
                   std::tie(given.hStream, given.attrs, given.numAttrs));

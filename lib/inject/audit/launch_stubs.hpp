@@ -9,12 +9,12 @@
 
 /// Between two launches, the driver's own code pushes ours out of the processor's caches, and even
 /// a jump to another library then takes about 15 ns. So all that a usual launch needs is inlined
-/// into its stub, and is laid out to run straight through.
+/// into handle_launch(), and is laid out to run straight through.
 namespace warpfit::inject {
 
 /// Where the thread's routes lead a launch. With both members null, they do not say.
 struct Lead {
-    const Route* route = nullptr;
+    Route* route = nullptr;
     CUfunction original = nullptr;  ///< For a launch that no route takes.
 };
 
@@ -56,8 +56,7 @@ inline Lead find_lead(const KernelLaunch& launch, RecentKernels& recent) {
     return {nullptr, entry->original};
 }
 
-/// Makes a launch for which the routes have no answer. Its arguments are those of a LaunchCall,
-/// which the stub can then keep in registers.
+/// Makes a launch for which the routes have no answer.
 [[gnu::noinline]] inline int hand_over(const CUlaunchConfig* config, CUfunction handle,
                                        void** parameters, void** extra, Word function,
                                        bool is_extended) {
@@ -66,32 +65,35 @@ inline Lead find_lead(const KernelLaunch& launch, RecentKernels& recent) {
                                              : launch_handler.load()(call, this_thread);
 }
 
-inline int handle_launch(const LaunchCall& call) {
+/// It takes the members of a LaunchCall one by one, so that they come in registers.
+[[gnu::noinline, gnu::flatten]] inline int handle_launch(const CUlaunchConfig* config,
+                                                         CUfunction handle, void** parameters,
+                                                         void** extra, Word function,
+                                                         bool is_extended) {
     ThreadState& thread = this_thread;
+    const LaunchCall call{{config, handle, parameters, extra}, function, is_extended};
     const auto make = [&](const KernelLaunch& instead) {
         thread.is_inside = true;
         const int result = call.make(instead);
         thread.is_inside = false;
         return result;
     };
-    const KernelLaunch& launch = call.launch;
-    if (RecentKernels* const recent = thread.recent; !thread.is_inside && recent != nullptr)
-        [[likely]] {
+    if (!thread.is_inside && thread.recent != nullptr) [[likely]] {
         // A changed launch that fails has done nothing, and the handler finds out why.
-        const auto [route, original] = find_lead(launch, *recent);
-        if (CUlaunchConfig config; route != nullptr) [[likely]] {
-            if (make(route->replace(launch, config, recent->buffer())) == CUDA_SUCCESS) [[likely]] {
+        RecentKernels& recent = *thread.recent;
+        const auto [route, original] = find_lead(call.launch, recent);
+        if (route != nullptr) [[likely]] {
+            if (make(route->replace(call.launch, recent.buffer())) == CUDA_SUCCESS) [[likely]] {
                 return CUDA_SUCCESS;
             }
         } else if (original != nullptr) {
-            const int result = make({launch.config, original, launch.parameters});
-            if (result == CUDA_SUCCESS || original == launch.handle) [[likely]] {
+            const int result = make({config, original, parameters});
+            if (result == CUDA_SUCCESS || original == handle) [[likely]] {
                 return result;
             }
         }
     }
-    return hand_over(launch.config, launch.handle, launch.parameters, launch.extra, call.function,
-                     call.is_extended);
+    return hand_over(config, handle, parameters, extra, function, is_extended);
 }
 
 struct LaunchStubs {
@@ -100,14 +102,12 @@ struct LaunchStubs {
     static inline constinit std::array<std::atomic<Word>, 8> targets{};
 
     template <std::size_t Index>
-    [[gnu::flatten]] static int stub(CUfunction kernel, unsigned grid_x, unsigned grid_y,
-                                     unsigned grid_z, unsigned block_x, unsigned block_y,
-                                     unsigned block_z, unsigned shared_bytes, CUstream stream,
-                                     void** parameters, void** extra) {
-        const Word function = targets[Index];
+    static int stub(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                    CUstream stream, void** parameters, void** extra) {
         const CUlaunchConfig config{grid_x,  grid_y,  grid_z,       block_x,
                                     block_y, block_z, shared_bytes, stream};
-        return handle_launch({{&config, kernel, parameters, extra}, function, false});
+        return handle_launch(&config, kernel, parameters, extra, targets[Index], false);
     }
 };
 
@@ -116,9 +116,9 @@ struct ExtendedLaunchStubs {
     static inline constinit std::array<std::atomic<Word>, 8> targets{};
 
     template <std::size_t Index>
-    [[gnu::flatten]] static int stub(const CUlaunchConfig* config, CUfunction kernel,
-                                     void** parameters, void** extra) {
-        return handle_launch({{config, kernel, parameters, extra}, targets[Index], true});
+    static int stub(const CUlaunchConfig* config, CUfunction kernel, void** parameters,
+                    void** extra) {
+        return handle_launch(config, kernel, parameters, extra, targets[Index], true);
     }
 };
 

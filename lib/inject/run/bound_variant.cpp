@@ -66,8 +66,11 @@ std::string_view BoundVariant::plan() {
             return ptx::describe(mismatch);
         }
     }
-    route_.block = block;
+    route_.config = {0, 0, 0, block[0], block[1], block[2], range.shared_bytes};
     route_.grids = {rule.variant, range.block, loaded_.blocks_at_once};
+    route_.geometry = {.block = range.block};
+    route_.set_grid(range.smallest_grid);
+    route_.has_several_grids = range.smallest_grid != range.largest_grid;
     return {};
 }
 

@@ -79,7 +79,7 @@ struct LaunchCall {
     /// Calls the same function with another launch, and returns its CUresult.
     int make(const KernelLaunch& other) const {
         const auto& [config, handle, parameters, extra] = other;
-        if (is_extended) {
+        if (is_extended) [[unlikely]] {
             return function_at<decltype(&cuLaunchKernelEx)>(function)(config, handle, parameters,
                                                                       extra);
         }

@@ -147,7 +147,7 @@ Choice KnownKernels::choose(const KernelLaunch& launch, std::string_view obstacl
         }
         if (choice.reason = variant.refusal_of(launch); choice.reason.empty()) {
             choice.variant = &variant;
-            choice.replacement = variant.route().replace(launch, config_, recent_.buffer());
+            choice.replacement = variant.route().replace(launch, recent_.buffer());
             break;
         }
     }

@@ -57,7 +57,6 @@ private:
     Process& process_;
     std::pmr::monotonic_buffer_resource arena_{16 << 10};  ///< It keeps the routes on few pages.
     std::unordered_map<CUfunction, Kernel> kernels_;
-    CUlaunchConfig config_{};  ///< Of the last Choice.
     RecentKernels recent_;
 };
 

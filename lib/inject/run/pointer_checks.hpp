@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
+#include <ranges>
 #include <vector>
 
 #include "ptx_launch/launch_arguments.hpp"
@@ -28,19 +31,18 @@ public:
         const std::uint64_t fingerprint = fingerprint_;
         std::uint64_t hash = fingerprint;
         for (const Argument& argument : arguments_) {
-            hash = (hash + argument.value_in(parameters)) * 0x9e3779b97f4a7c15;
+            hash = std::rotl((hash + argument.value_in(parameters)) * 0x9e3779b97f4a7c15, 32);
         }
-        std::uint8_t& guess = guesses_[hash >> 56];
-        if (!covers(guess, fingerprint, parameters) && !find_case(guess, fingerprint, parameters))
-            [[unlikely]] {
-            return ptx::Mismatch::not_loaded;
+        Seen& seen = seen_[hash % seen_.size()];
+        if (seen.hash != hash || seen.outcome == ptx::Mismatch::not_loaded) [[unlikely]] {
+            seen = {hash, find_case(fingerprint, parameters)};
         }
-        return cases_[guess].outcome;
+        return seen.outcome;
     }
 
 private:
     /// A pointer among the parameters.
-    struct Argument {
+    struct alignas(8) Argument {
         std::uint64_t value_in(const void* const* parameters) const {
             return ptx::bits_at({parameter, offset, 8}, parameters);
         }
@@ -61,28 +63,27 @@ private:
         ptx::Mismatch outcome = ptx::Mismatch::none;
     };
 
-    bool covers(std::size_t index, std::uint64_t fingerprint, const void* const* parameters) const {
-        if (index >= cases_.size() || cases_[index].fingerprint != fingerprint) [[unlikely]] {
-            return false;
-        }
-        bool inside = true;
-        for (const Span* span = spans_.data() + index * arguments_.size();
-             const Argument& argument : arguments_) {
-            inside &= argument.value_in(parameters) - span->first < span->count;
-            ++span;
-        }
-        return inside;
-    }
+    /// Most launches repeat the very pointers of an earlier one. They are known by a hash of these
+    /// and the fingerprint, which is as unlikely to mislead as the fingerprint itself.
+    struct Seen {
+        std::uint64_t hash = 0;
+        ptx::Mismatch outcome = ptx::Mismatch::not_loaded;
+    };
 
-    [[gnu::noinline]] bool find_case(std::uint8_t& found, std::uint64_t fingerprint,
-                                     const void* const* parameters) const {
-        for (std::size_t index = cases_.size(); index-- > 0;) {
-            if (covers(index, fingerprint, parameters)) {
-                found = static_cast<std::uint8_t>(index);
-                return true;
+    [[gnu::noinline]] ptx::Mismatch find_case(std::uint64_t fingerprint,
+                                              const void* const* parameters) const {
+        const auto is_inside = [parameters](const Argument& argument, const Span& span) {
+            return argument.value_in(parameters) - span.first < span.count;
+        };
+        const Span* spans = spans_.data() + spans_.size();
+        for (const Case& each : std::views::reverse(cases_)) {
+            spans -= arguments_.size();
+            if (each.fingerprint == fingerprint &&
+                std::equal(arguments_.begin(), arguments_.end(), spans, is_inside)) {
+                return each.outcome;
             }
         }
-        return false;
+        return ptx::Mismatch::not_loaded;
     }
 
     Span span_around(std::uint64_t value, bool may_be_number);
@@ -92,8 +93,7 @@ private:
     std::vector<Argument> arguments_;
     std::vector<Case> cases_;
     std::vector<Span> spans_;  ///< For each case, one for each argument.
-    /// By a hash of the fingerprint and the arguments, the case that last covered them.
-    std::array<std::uint8_t, 256> guesses_{};
+    std::array<Seen, 64> seen_{};
     Allocations& allocations_;
     const ptx::LaunchRule& rule_;
 };

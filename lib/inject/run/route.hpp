@@ -40,34 +40,39 @@ struct alignas(128) Route {
     }
 
     /// The variant's launch for one that the open route covers, and whose guards have passed. It
-    /// points to `config` and `buffer`, which this fills in.
-    KernelLaunch replace(const KernelLaunch& launch, CUlaunchConfig& config,
-                         ParameterBuffer& buffer) const {
+    /// is valid until the route or the buffer is used again.
+    KernelLaunch replace(const KernelLaunch& launch, ParameterBuffer& buffer) {
         const CUlaunchConfig& given = *launch.config;
-        const ptx::Geometry geometry = grids.geometry_at(grid_of(given));
+        if (has_several_grids) [[unlikely]] {
+            set_grid(grid_of(given));
+        }
+        config.hStream = given.hStream;
+        config.attrs = given.attrs;
+        config.numAttrs = given.numAttrs;
         packing.fill(buffer, launch.parameters, geometry);
-        const ptx::Extent grid = grids.grid_for(geometry);
-        config = {grid[0],
-                  grid[1],
-                  grid[2],
-                  block[0],
-                  block[1],
-                  block[2],
-                  range.shared_bytes,
-                  given.hStream,
-                  given.attrs,
-                  given.numAttrs};
         return {&config, function, nullptr, buffer.extra.data()};
+    }
+
+    /// Fits `config` and `geometry` to the original's grid.
+    void set_grid(const ptx::Extent& original) {
+        grids.change_grid(geometry, original);
+        const ptx::Extent grid = grids.grid_for(geometry);
+        config.gridDimX = grid[0];
+        config.gridDimY = grid[1];
+        config.gridDimZ = grid[2];
     }
 
     LaunchRange range;
     State state = State::unchecked;
     bool has_guards;                ///< On scalars or pointers.
+    bool has_several_grids = true;  ///< In its range.
     Route* next = nullptr;          ///< The one to try after it.
     CUfunction function = nullptr;  ///< Null until the variant is loaded.
-    ptx::Extent block{};            ///< The variant's.
-    ptx::GridMapping grids;
+    /// These two are of the last launch that took the route.
+    CUlaunchConfig config{};
+    ptx::Geometry geometry;
     ParameterPacking packing;
+    ptx::GridMapping grids;
     const ptx::LaunchRule& rule;
     std::vector<std::pair<ptx::Slot, std::uint64_t>> fixed_scalars;
     PointerChecks pointer_checks;

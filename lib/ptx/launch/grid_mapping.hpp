@@ -27,29 +27,37 @@ public:
         for (std::uint32_t axis = 0; axis < 3; ++axis) {
             const bool reshapes = variant.uses(Rewrite::reshape);
             const std::uint32_t old = reshapes && variant.swap_xy && axis < 2 ? 1 - axis : axis;
-            axes_[axis] = {old, reshapes ? block[old] : 1, reshapes ? variant.block[axis] : 1,
-                           axis == variant.coarsen_axis ? variant.coarsen : 1};
+            axes_[old] = {axis, reshapes ? block[old] : 1, reshapes ? variant.block[axis] : 1,
+                          axis == variant.coarsen_axis ? variant.coarsen : 1};
         }
     }
 
     /// Whether geometry_at() can count the threads along each axis in 32 bits.
     bool can_count(const Extent& grid) const noexcept {
-        return std::ranges::all_of(axes_, [&](const Axis& axis) {
-            return std::uint64_t{grid[axis.old]} * axis.old_threads + axis.threads <= UINT32_MAX;
+        return std::ranges::equal(grid, axes_, [](std::uint64_t blocks, const Axis& axis) {
+            return blocks * axis.old_threads + axis.threads <= UINT32_MAX;
         });
     }
 
     Geometry geometry_at(const Extent& grid) const noexcept {
-        Geometry geometry{.block = block_, .grid = grid};
-#pragma GCC unroll 3
-        for (std::size_t index = 0; index < 3; ++index) {
-            const Axis& axis = axes_[index];
-            const std::uint32_t blocks =
-                (grid[axis.old] * axis.old_threads + axis.threads - 1) / axis.threads;
-            geometry.reshaped_grid[index] = blocks;
-            geometry.coarse_grid[index] = (blocks + axis.coarsen - 1) / axis.coarsen;
-        }
+        Geometry geometry{.block = block_};
+        change_grid(geometry, grid);
         return geometry;
+    }
+
+    /// Turns the geometry at one grid into that at another. It divides only along axes that differ.
+    void change_grid(Geometry& geometry, const Extent& grid) const noexcept {
+#pragma GCC unroll 3
+        for (std::size_t old = 0; old < 3; ++old) {
+            if (geometry.grid[old] != grid[old]) {
+                const Axis& axis = axes_[old];
+                const std::uint32_t blocks =
+                    (grid[old] * axis.old_threads + axis.threads - 1) / axis.threads;
+                geometry.grid[old] = grid[old];
+                geometry.reshaped_grid[axis.index] = blocks;
+                geometry.coarse_grid[axis.index] = (blocks + axis.coarsen - 1) / axis.coarsen;
+            }
+        }
     }
 
     /// The grid to launch.
@@ -60,8 +68,9 @@ public:
     }
 
 private:
+    /// What becomes of one of the original's axes.
     struct Axis {
-        std::uint32_t old = 0;  ///< The original's axis along which it runs.
+        std::uint32_t index = 0;  ///< Among the variant's axes.
         /// A block's threads before and after `reshape`. Without it, both are 1.
         std::uint32_t old_threads = 1;
         std::uint32_t threads = 1;
